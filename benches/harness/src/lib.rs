@@ -1,0 +1,157 @@
+//! Times Jogak beside its peers with criterion, and reports the ratios.
+//!
+//! ```no_run
+//! let mut suite = jogak_bench::Suite::new("sorting");
+//! let numbers: Vec<u32> = (0..1000).rev().collect();
+//! suite.ours("reversed", |b| b.iter(|| numbers.clone().sort_unstable()));
+//! suite.peer("reversed", "stable", |b| b.iter(|| numbers.clone().sort()));
+//! suite.finish()?;
+//! # std::io::Result::Ok(())
+//! ```
+#![forbid(unsafe_code)]
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+pub use criterion;
+use criterion::{Bencher, Criterion, SamplingMode};
+use serde::Serialize;
+
+const OURS: &str = "ours";
+
+/// One line of `target/bench/SUITE.json`. A case with no peer has null for both peer fields.
+#[derive(Debug, PartialEq, Serialize)]
+struct Row<'a> {
+    case: &'a str,
+    peer: Option<&'a str>,
+    ours_ns: f64,
+    peer_ns: Option<f64>,
+}
+
+struct Timing {
+    case: String,
+    who: String,
+    nanoseconds: f64,
+}
+
+/// A named set of cases. Criterion's arguments apply, so `./dev bench SUITE box3` runs a part.
+pub struct Suite {
+    name: &'static str,
+    criterion: Criterion,
+    timings: Vec<Timing>,
+}
+
+impl Suite {
+    /// Starts the suite that writes `target/bench/NAME.json`.
+    pub fn new(name: &'static str) -> Self {
+        let criterion = Criterion::default()
+            .output_directory(&output_folder().join("criterion"))
+            .sample_size(10)
+            .nresamples(2000)
+            .warm_up_time(Duration::from_millis(200))
+            .measurement_time(Duration::from_secs(1))
+            .configure_from_args();
+        Self { name, criterion, timings: Vec::new() }
+    }
+
+    /// Times our side of a case. `routine` is not called if the case is filtered out.
+    pub fn ours(&mut self, case: &str, routine: impl FnMut(&mut Bencher)) {
+        self.peer(case, OURS, routine);
+    }
+
+    /// Times a peer on the same work as [`Suite::ours`].
+    pub fn peer(&mut self, case: &str, peer: &str, routine: impl FnMut(&mut Bencher)) {
+        // The layout that criterion gives to a group and a function in it.
+        let folder = |name: &str| name.replace(['/', ':', '*', '?', '<', '>', '|', '^'], "_");
+        let group_name = format!("{}/{case}", self.name);
+        let results =
+            output_folder().join("criterion").join(folder(&group_name)).join(folder(peer));
+        let estimates = results.join("new/estimates.json");
+        // A filtered-out case must not pick up an earlier run's figure.
+        let _ = fs::remove_file(&estimates);
+
+        let mut group = self.criterion.benchmark_group(group_name);
+        group.sampling_mode(SamplingMode::Flat).bench_function(peer, routine);
+        group.finish();
+        if let Some(nanoseconds) = median(&estimates) {
+            self.timings.push(Timing { case: case.into(), who: peer.into(), nanoseconds });
+        }
+    }
+
+    /// Prints the table of ratios and writes the JSON file.
+    pub fn finish(self) -> io::Result<()> {
+        let rows = rows(&self.timings);
+        println!("\n{:<36} {:>11}  {:<24} {:>11} {:>8}", "case", "ours", "peer", "time", "ratio");
+        for row in &rows {
+            print!("{:<36} {:>11}", row.case, readable(row.ours_ns));
+            if let (Some(peer), Some(time)) = (row.peer, row.peer_ns) {
+                print!("  {peer:<24} {:>11} {:>7.2}×", readable(time), time / row.ours_ns);
+            }
+            println!();
+        }
+        fs::create_dir_all(output_folder())?;
+        let file = output_folder().join(self.name).with_extension("json");
+        fs::write(file, serde_json::to_vec_pretty(&rows)?)
+    }
+}
+
+/// `target/bench`, where suites leave their figures and pictures.
+pub fn output_folder() -> PathBuf {
+    let workspace_target = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target");
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(workspace_target, PathBuf::from).join("bench")
+}
+
+fn median(estimates: &Path) -> Option<f64> {
+    let json: serde_json::Value = serde_json::from_slice(&fs::read(estimates).ok()?).ok()?;
+    json["median"]["point_estimate"].as_f64()
+}
+
+/// Pairs each of our timings with its peers, the fastest first.
+fn rows(timings: &[Timing]) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for ours in timings.iter().filter(|timing| timing.who == OURS) {
+        let mut peers: Vec<_> =
+            timings.iter().filter(|other| other.case == ours.case && other.who != OURS).collect();
+        peers.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+        let alone = Row { case: &ours.case, peer: None, ours_ns: ours.nanoseconds, peer_ns: None };
+        rows.extend(peers.iter().map(|peer| Row {
+            peer: Some(&peer.who),
+            peer_ns: Some(peer.nanoseconds),
+            ..alone
+        }));
+        if peers.is_empty() {
+            rows.push(alone);
+        }
+    }
+    rows
+}
+
+fn readable(nanoseconds: f64) -> String {
+    match nanoseconds {
+        ..1e3 => format!("{nanoseconds:.2} ns"),
+        1e3..1e6 => format!("{:.2} µs", nanoseconds / 1e3),
+        _ => format!("{:.2} ms", nanoseconds / 1e6),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fastest_peer_comes_first_and_a_case_may_have_none() {
+        let timings = [("a", "slow", 9.0), ("a", OURS, 1.0), ("a", "fast", 3.0), ("b", OURS, 2.0)]
+            .map(|(case, who, nanoseconds)| Timing {
+                case: case.into(),
+                who: who.into(),
+                nanoseconds,
+            });
+        let expected = [
+            Row { case: "a", peer: Some("fast"), ours_ns: 1.0, peer_ns: Some(3.0) },
+            Row { case: "a", peer: Some("slow"), ours_ns: 1.0, peer_ns: Some(9.0) },
+            Row { case: "b", peer: None, ours_ns: 2.0, peer_ns: None },
+        ];
+        assert_eq!(rows(&timings), expected);
+    }
+}
