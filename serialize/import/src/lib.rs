@@ -1,0 +1,6 @@
+#![cfg_attr(feature = "gltf", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "gltf"), doc = "Checked readers for asset formats.")]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "gltf")]
+pub mod gltf;
