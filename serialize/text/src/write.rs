@@ -1,0 +1,343 @@
+//! The serde serializer. It lays text out as a person would: short values stay on one line.
+
+use std::fmt::{Debug, Write};
+
+use serde::ser::{self, Error as _, Serialize};
+
+use crate::{Error, ErrorKind, Reader};
+
+const INDENT: &str = "  ";
+const WIDTH: usize = 100;
+
+/// Writes JSON5. A value that nests too deep for the default [`Reader`] is refused.
+pub fn to_string<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
+    write(value, false)
+}
+
+/// Writes strict JSON, with `NaN` and the infinities as strings.
+pub fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
+    write(value, true)
+}
+
+fn write<T: Serialize + ?Sized>(value: &T, strict: bool) -> Result<String, Error> {
+    let mut writer = Writer { text: String::new(), strict, open: Vec::new(), spare: String::new() };
+    value.serialize(&mut writer)?;
+    Ok(writer.text + "\n")
+}
+
+struct Writer {
+    text: String,
+    strict: bool,
+    open: Vec<Container>,
+    spare: String,
+}
+
+struct Container {
+    /// Just past the opening bracket.
+    start: usize,
+    holds_containers: bool,
+    holds_lines: bool,
+}
+
+impl Writer {
+    fn plain(&mut self, value: impl Debug) -> Result<(), Error> {
+        write!(self.text, "{value:?}").map_err(Error::custom)
+    }
+
+    fn float(&mut self, value: impl Debug + Into<f64> + Copy) -> Result<(), Error> {
+        let word = match value.into() {
+            f64::INFINITY => "Infinity",
+            f64::NEG_INFINITY => "-Infinity",
+            wide if wide.is_nan() => "NaN",
+            _ => return self.plain(value),
+        };
+        if self.strict { self.string(word) } else { self.plain(format_args!("{word}")) }
+    }
+
+    fn string(&mut self, text: &str) -> Result<(), Error> {
+        self.text.push('"');
+        for c in text.chars() {
+            match c {
+                '"' | '\\' | '\n' | '\r' | '\t' => self.text.extend(c.escape_default()),
+                _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => {
+                    self.plain(format_args!("\\u{:04x}", u32::from(c)))?;
+                }
+                _ => self.text.push(c),
+            }
+        }
+        self.text.push('"');
+        Ok(())
+    }
+
+    fn begin(&mut self, bracket: char) -> Result<&mut Self, Error> {
+        let limit = Reader::default().max_depth;
+        if self.open.len() == limit {
+            return Err(ErrorKind::TooDeep { limit }.into());
+        }
+        self.text.push(bracket);
+        let start = self.text.len();
+        self.open.push(Container { start, holds_containers: false, holds_lines: false });
+        Ok(self)
+    }
+
+    fn new_line(&mut self) {
+        self.text.push('\n');
+        self.text.extend(std::iter::repeat_n(INDENT, self.open.len()));
+    }
+
+    fn key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+        self.new_line();
+        let start = self.text.len();
+        key.serialize(&mut *self)?;
+        let written = &self.text[start..];
+        if written.starts_with(['[', '{']) || written == "null" {
+            return Err(Error::custom("a key must be a string, a number or a unit variant"));
+        }
+        let is_bare = |name: &str| {
+            name.starts_with(|c: char| !c.is_ascii_digit())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte))
+        };
+        if !written.starts_with('"') {
+            self.text.insert(start, '"');
+            self.text.push('"');
+        } else if !self.strict && is_bare(&written[1..written.len() - 1]) {
+            self.text.pop();
+            self.text.remove(start);
+        }
+        self.text.push_str(": ");
+        Ok(())
+    }
+
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        value.serialize(&mut *self)?;
+        self.text.push(',');
+        Ok(())
+    }
+
+    fn begin_variant(&mut self, name: &str) -> Result<&mut Self, Error> {
+        self.begin('{')?.key(name).map(|()| self)
+    }
+
+    fn end_variant(&mut self) {
+        self.text.push(',');
+        self.close('}');
+    }
+
+    /// Items were written one to a line. This joins the lines where they fit.
+    fn close(&mut self, bracket: char) {
+        let Some(container) = self.open.pop() else { return };
+        let before = &self.text[..container.start];
+        let column = before.len() - before.rfind('\n').map_or(0, |index| index + 1);
+        let body = &self.text[container.start..];
+        let items = || body.lines().skip(1).map(str::trim_start);
+        let is_top_object = self.open.is_empty() && bracket == '}' && !body.is_empty();
+        let fits = !container.holds_lines
+            && !is_top_object
+            && column + items().take(WIDTH).map(|item| item.len() + 1).sum::<usize>() < WIDTH - 2;
+
+        if fits || bracket == ']' && !container.holds_containers {
+            let indent = INDENT.repeat(if fits { 0 } else { self.open.len() + 1 });
+            let mut used = if fits { 0 } else { WIDTH };
+            self.spare.clear();
+            for item in items() {
+                if used + 1 + item.len() > WIDTH {
+                    self.spare.extend(["\n", &indent]);
+                    used = indent.len();
+                } else if used > 0 || bracket == '}' {
+                    self.spare.push(' ');
+                    used += 1;
+                }
+                self.spare.push_str(item);
+                used += item.len();
+            }
+            self.text.truncate(container.start);
+            self.text.push_str(&self.spare);
+        }
+        let is_empty = self.text.len() == container.start;
+        if !is_empty && (fits || self.strict) {
+            self.text.pop();
+        }
+        if !is_empty && !fits {
+            self.new_line();
+        } else if !is_empty && bracket == '}' {
+            self.text.push(' ');
+        }
+        self.text.push(bracket);
+        if let Some(parent) = self.open.last_mut() {
+            parent.holds_containers = true;
+            parent.holds_lines |= !fits;
+        }
+    }
+}
+
+macro_rules! plain {
+    ($($method:ident $type:ty)*) => {$(
+        fn $method(self, value: $type) -> Result<(), Error> {
+            self.plain(value)
+        }
+    )*};
+}
+
+type Name = &'static str;
+
+impl ser::Serializer for &mut Writer {
+    type Ok = ();
+    type Error = Error;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    plain! {
+        serialize_bool bool
+        serialize_i8 i8 serialize_i16 i16 serialize_i32 i32 serialize_i64 i64 serialize_i128 i128
+        serialize_u8 u8 serialize_u16 u16 serialize_u32 u32 serialize_u64 u64 serialize_u128 u128
+    }
+
+    fn serialize_f32(self, value: f32) -> Result<(), Error> {
+        self.float(value)
+    }
+
+    fn serialize_f64(self, value: f64) -> Result<(), Error> {
+        self.float(value)
+    }
+
+    fn serialize_char(self, value: char) -> Result<(), Error> {
+        self.string(value.encode_utf8(&mut [0; 4]))
+    }
+
+    fn serialize_str(self, value: &str) -> Result<(), Error> {
+        self.string(value)
+    }
+
+    fn serialize_bytes(self, value: &[u8]) -> Result<(), Error> {
+        self.collect_seq(value)
+    }
+
+    fn serialize_none(self) -> Result<(), Error> {
+        self.serialize_unit()
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Error> {
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> Result<(), Error> {
+        self.plain(format_args!("null"))
+    }
+
+    fn serialize_unit_struct(self, _: Name) -> Result<(), Error> {
+        self.serialize_unit()
+    }
+
+    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Result<(), Error> {
+        self.string(variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        value: &T,
+    ) -> Result<(), Error> {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        value: &T,
+    ) -> Result<(), Error> {
+        value.serialize(self.begin_variant(variant)?).map(|()| self.end_variant())
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Error> {
+        self.begin('[')
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Self, Error> {
+        self.begin('[')
+    }
+
+    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Self, Error> {
+        self.begin('[')
+    }
+
+    fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Self, Error> {
+        self.begin_variant(name)?.begin('[')
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, Error> {
+        self.begin('{')
+    }
+
+    fn serialize_struct(self, _: Name, _: usize) -> Result<Self, Error> {
+        self.begin('{')
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: Name,
+        _: u32,
+        name: Name,
+        _: usize,
+    ) -> Result<Self, Error> {
+        self.begin_variant(name)?.begin('{')
+    }
+}
+
+macro_rules! compound {
+    ($trait:ident, $method:ident($($key:ident)?), $bracket:literal $(, $then:ident)?) => {
+        impl ser::$trait for &mut Writer {
+            type Ok = ();
+            type Error = Error;
+
+            fn $method<T: Serialize + ?Sized>(
+                &mut self,
+                $($key: Name,)?
+                value: &T,
+            ) -> Result<(), Error> {
+                $(self.key($key)?;)?
+                if $bracket == ']' {
+                    self.new_line();
+                }
+                self.item(value)
+            }
+
+            fn end(self) -> Result<(), Error> {
+                self.close($bracket);
+                $(self.$then();)?
+                Ok(())
+            }
+        }
+    };
+}
+
+compound!(SerializeSeq, serialize_element(), ']');
+compound!(SerializeTuple, serialize_element(), ']');
+compound!(SerializeTupleStruct, serialize_field(), ']');
+compound!(SerializeTupleVariant, serialize_field(), ']', end_variant);
+compound!(SerializeStruct, serialize_field(key), '}');
+compound!(SerializeStructVariant, serialize_field(key), '}', end_variant);
+
+impl ser::SerializeMap for &mut Writer {
+    type Ok = ();
+    type Error = Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+        self.key(key)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        self.item(value)
+    }
+
+    fn end(self) -> Result<(), Error> {
+        self.close('}');
+        Ok(())
+    }
+}
