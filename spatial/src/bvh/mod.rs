@@ -1,0 +1,180 @@
+//! The hierarchy behind every tree: a balanced bounding volume hierarchy, sixteen children wide.
+//!
+//! It knows objects only by their numbers, which run from zero without gaps.
+
+mod build;
+mod check;
+mod edit;
+mod nearest;
+mod node;
+mod pairs;
+mod walk;
+
+pub(crate) use nearest::{Metric, Visitor};
+use node::{AlignedRow, NONE, WIDTH};
+pub(crate) use node::{Entry, Node, branch};
+pub(crate) use walk::Sink;
+
+use crate::bounds::Extent;
+
+/// What queries need of a hierarchy, and the layers that they ask for.
+#[derive(Clone, Copy)]
+pub struct Nodes<'a, const D: usize> {
+    /// Empty if there are no objects.
+    pub(crate) nodes: &'a [Node<D>],
+    pub(crate) root: u32,
+    pub(crate) layers: u32,
+}
+
+impl<const D: usize> Nodes<'_, D> {
+    /// Visits the boxes of the nodes below `node`, whose children are at `depth`.
+    pub(crate) fn for_each_branch(
+        &self,
+        node: usize,
+        depth: usize,
+        visit: &mut dyn FnMut(Extent<D>, usize),
+    ) {
+        for (_, entry) in self.nodes.get(node).into_iter().flat_map(Node::entries) {
+            if let Some(child) = branch(entry.child) {
+                visit(entry.bounds, depth);
+                self.for_each_branch(child, depth + 1, visit);
+            }
+        }
+    }
+}
+
+/// A lane of a node: the node's number times [`WIDTH`], plus the lane's.
+type Place = u32;
+
+#[inline(always)]
+fn place(node: usize, lane: usize) -> Place {
+    (node * WIDTH + lane) as Place
+}
+
+#[inline(always)]
+fn node_and_lane(place: Place) -> (usize, usize) {
+    (place as usize / WIDTH, place as usize % WIDTH)
+}
+
+/// What only edits need to know about a node.
+#[derive(Clone, Copy)]
+struct Link<const D: usize> {
+    /// Where the node hangs, or [`NONE`] for the root.
+    parent: Place,
+    /// The box that its parent has for it, copied here to spare a move six cache lines.
+    bounds: Extent<D>,
+    is_leaf: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Bvh<const D: usize> {
+    /// The nodes' memory.
+    rows: Vec<AlignedRow>,
+    links: Vec<Link<D>>,
+    spare_nodes: Vec<u32>,
+    root: u32,
+    /// Where each object is.
+    places: Vec<Place>,
+    /// How much larger than its objects a leaf's box is made.
+    margin: f32,
+    /// Objects put in or taken out of leaves since the last build.
+    wear: usize,
+    scratch: build::Scratch<D>,
+}
+
+impl<const D: usize> Bvh<D> {
+    pub(crate) fn with_margin(margin: f32) -> Self {
+        Self { margin: margin.max(0.0), ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> Nodes<'_, D> {
+        Nodes { nodes: self.nodes(), root: self.root, layers: u32::MAX }
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, object: usize) -> Entry<D> {
+        let (node, lane) = node_and_lane(self.places[object]);
+        self.nodes()[node].get(lane)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.rows.clear();
+        self.links.clear();
+        self.spare_nodes.clear();
+        self.places.clear();
+        (self.root, self.wear) = (0, 0);
+    }
+
+    /// Whether edits have cost queries enough speed to pay for a rebuild.
+    pub(crate) fn is_worn(&self) -> bool {
+        self.wear > WIDTH + self.places.len() / 4
+    }
+
+    /// Bytes allocated.
+    pub(crate) fn memory(&self) -> usize {
+        bytes(&self.rows)
+            + bytes(&self.links)
+            + bytes(&self.spare_nodes)
+            + bytes(&self.places)
+            + self.scratch.memory()
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.rows.shrink_to_fit();
+        self.links.shrink_to_fit();
+        self.spare_nodes.shrink_to_fit();
+        self.places.shrink_to_fit();
+        self.scratch = build::Scratch::default();
+    }
+
+    #[inline(always)]
+    fn nodes(&self) -> &[Node<D>] {
+        bytemuck::cast_slice(&self.rows)
+    }
+
+    #[inline(always)]
+    fn node_mut(&mut self, index: usize) -> &mut Node<D> {
+        &mut bytemuck::cast_slice_mut(&mut self.rows)[index]
+    }
+
+    /// Makes an empty node that hangs nowhere yet.
+    #[inline(always)]
+    fn add_node(&mut self, is_leaf: bool) -> usize {
+        let link = Link { parent: NONE, bounds: Extent::EMPTY, is_leaf };
+        if let Some(spare) = self.spare_nodes.pop() {
+            self.links[spare as usize] = link;
+            return spare as usize;
+        }
+        let rows: &[node::Row] = bytemuck::cast_slice(&[Node::<D>::EMPTY]);
+        self.rows.extend(rows.iter().map(|&row| AlignedRow(row)));
+        self.links.push(link);
+        self.links.len() - 1
+    }
+
+    /// Writes a lane, and tells its child where it now is.
+    #[inline(always)]
+    fn attach(&mut self, node: usize, lane: usize, entry: &Entry<D>) {
+        self.node_mut(node).set(lane, entry);
+        match branch(entry.child) {
+            Some(child) => {
+                let link = &mut self.links[child];
+                (link.parent, link.bounds) = (place(node, lane), entry.bounds);
+            }
+            None => self.places[entry.child as usize] = place(node, lane),
+        }
+    }
+
+    /// The entry that a node's parent should have for it.
+    #[inline(always)]
+    fn summary(&self, simd: impl fearless_simd::Simd, node: usize) -> Entry<D> {
+        let entry = self.nodes()[node].summary(simd, node);
+        let margin = if self.links[node].is_leaf { self.margin } else { 0.0 };
+        Entry { bounds: entry.bounds.padded(margin), ..entry }
+    }
+}
+
+/// The size of a vector's allocation.
+pub(crate) fn bytes<T>(vector: &Vec<T>) -> usize {
+    vector.capacity() * size_of::<T>()
+}

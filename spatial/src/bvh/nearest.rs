@@ -1,0 +1,69 @@
+//! Visits objects depth first and nearest first, within a limit that shrinks on the way.
+
+use fearless_simd::{dispatch, prelude::*, u32x16};
+
+use super::{Nodes, WIDTH, branch};
+use crate::bounds::Extent;
+use crate::simd::{Real, level};
+
+/// Takes an object's number and the distance to its box, and returns the new limit.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(u32, f32) -> f32;
+
+/// A distance to boxes that is never negative, and no greater for a box around them.
+pub(crate) trait Metric<const D: usize> {
+    /// The distance to each box, and whether it is within `limit`.
+    fn measure<R: Real>(&self, boxes: &Extent<D, R>, limit: f32) -> (R, R::Mask);
+}
+
+/// The squared distance from a point.
+impl<const D: usize> Metric<D> for [f32; D] {
+    #[inline(always)]
+    fn measure<R: Real>(&self, boxes: &Extent<D, R>, limit: f32) -> (R, R::Mask) {
+        let distance = boxes.distance_squared(self);
+        (distance, distance.at_most(distance.constant(limit)))
+    }
+}
+
+impl<const D: usize> Nodes<'_, D> {
+    #[inline]
+    pub(crate) fn nearest_first(&self, metric: &impl Metric<D>, limit: f32, visit: Visitor<'_>) {
+        if !self.nodes.is_empty() {
+            let root = self.root as usize;
+            dispatch!(level(), simd => self.descend(simd, root, metric, limit, visit));
+        }
+    }
+
+    /// Returns the new limit.
+    #[inline(always)]
+    fn descend<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        metric: &impl Metric<D>,
+        mut limit: f32,
+        visit: Visitor<'_>,
+    ) -> f32 {
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                let node = &self.nodes[node];
+                let (distances, within) = metric.measure(&node.boxes(simd), limit);
+                let mut waiting = within & node.on_layers(simd, self.layers);
+                // Distances order as their bits do. The lowest four make way for the lane.
+                let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+                let keys = distances.to_bits() & !(WIDTH as u32 - 1) | lanes;
+                while waiting.any_true() {
+                    let key = waiting.select(keys, u32::MAX.simd_into(simd)).reduce_min();
+                    let lane = key as usize % WIDTH;
+                    let child = node.children[lane];
+                    limit = match branch(child) {
+                        Some(child) => self.descend(simd, child, metric, limit, visit),
+                        None => visit(child, distances[lane]),
+                    };
+                    waiting &= keys.simd_ne(key) & distances.simd_le(limit);
+                }
+                limit
+            },
+        )
+    }
+}

@@ -1,0 +1,91 @@
+//! Finds overlapping pairs by descending two subtrees together.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::{Entry, Node, Nodes, WIDTH, branch};
+use crate::bounds::Extent;
+use crate::shapes::Region;
+use crate::simd::{Bits, level};
+
+type PairSink<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
+
+impl<const D: usize> Nodes<'_, D> {
+    /// Reports each overlapping pair once.
+    pub(crate) fn pairs(&self, sink: PairSink<'_>) -> ControlFlow<()> {
+        match self.nodes.get(self.root as usize) {
+            Some(root) => self.pairs_within(root, sink),
+            None => ControlFlow::Continue(()),
+        }
+    }
+
+    /// Reports the overlaps of an object here with one in `other`, in that order.
+    pub(crate) fn pairs_with(&self, other: &Self, sink: PairSink<'_>) -> ControlFlow<()> {
+        let entries = self.nodes.iter().flat_map(Node::entries).map(|(_, entry)| entry);
+        entries
+            .filter(|entry| branch(entry.child).is_none() && entry.layers & self.layers != 0)
+            .try_for_each(|entry| {
+                other.walk(&entry.bounds, &mut |found| {
+                    found.iter().try_for_each(|&object| sink(entry.child, object))
+                })
+            })
+    }
+
+    fn pairs_within(&self, node: &Node<D>, sink: PairSink<'_>) -> ControlFlow<()> {
+        dispatch!(level(), simd => {
+            for lane in Bits(node.on_layers(simd, self.layers).to_bitmask()) {
+                let entry = node.get(lane % WIDTH);
+                let later = self.touching(simd, node, &entry.bounds) & !1 << lane;
+                self.pair_up(&entry, node, later, sink)?;
+                if let Some(child) = branch(entry.child) {
+                    self.pairs_within(&self.nodes[child], sink)?;
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Pairs what is below `a` with what is below `b`, a node of the same level with these bounds.
+    fn pairs_between(
+        &self,
+        a: &Node<D>,
+        b: &Node<D>,
+        b_bounds: &Extent<D>,
+        sink: PairSink<'_>,
+    ) -> ControlFlow<()> {
+        dispatch!(level(), simd => {
+            for lane in Bits(self.touching(simd, a, b_bounds)) {
+                let entry = a.get(lane % WIDTH);
+                self.pair_up(&entry, b, self.touching(simd, b, &entry.bounds), sink)?;
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Pairs `entry` with some lanes of a node on its level.
+    #[inline(always)]
+    fn pair_up(
+        &self,
+        entry: &Entry<D>,
+        node: &Node<D>,
+        lanes: u64,
+        sink: PairSink<'_>,
+    ) -> ControlFlow<()> {
+        for lane in Bits(lanes) {
+            let other = node.children[lane % WIDTH];
+            match (branch(other), branch(entry.child)) {
+                (Some(a), Some(b)) => {
+                    self.pairs_between(&self.nodes[a], &self.nodes[b], &entry.bounds, sink)?;
+                }
+                _ => sink(entry.child, other)?,
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn touching<S: Simd>(&self, simd: S, node: &Node<D>, bounds: &Extent<D>) -> u64 {
+        (bounds.touches(&node.boxes(simd)) & node.on_layers(simd, self.layers)).to_bitmask()
+    }
+}

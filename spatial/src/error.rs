@@ -1,0 +1,36 @@
+use std::fmt;
+
+/// Why a call was refused. Whatever it was called on is unchanged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A coordinate is NaN or infinite.
+    NotFinite,
+    /// A box's `min` exceeds its `max` on some axis.
+    Inverted,
+    /// The handle's object has been removed.
+    StaleHandle,
+    /// The tree already holds [`MAX_OBJECTS`](crate::MAX_OBJECTS).
+    Full,
+    /// A tree breaks the named rule of its structure.
+    Corrupt(&'static str),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite => write!(f, "a coordinate is NaN or infinite"),
+            Self::Inverted => write!(f, "the box's minimum exceeds its maximum"),
+            Self::StaleHandle => write!(f, "the handle's object has been removed"),
+            Self::Full => write!(f, "a tree holds at most {} objects", crate::MAX_OBJECTS),
+            Self::Corrupt(rule) => write!(f, "the tree is damaged: expected that {rule}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Fails with [`Error::Corrupt`] unless `rule` holds.
+pub(crate) fn ensure(holds: bool, rule: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Corrupt(rule)) }
+}

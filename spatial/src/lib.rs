@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+#![deny(unsafe_code)]
+
+mod bounds;
+mod bvh;
+mod error;
+mod handle;
+mod scene;
+mod shapes;
+mod simd;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod view;
+
+pub use bounds::{Aabb, Bounds, Rect};
+pub use error::Error;
+pub use glam;
+pub use handle::{Handle, Layers};
+pub use scene::{Mobility, ObjectDesc, SceneIndex};
+pub use shapes::{Circle, Cone, Frustum, Obb, OrientedRect, Ray, Ray2, Sector, Shape, Sphere};
+pub use tree::{Octree, Quadtree, Tree};
+pub use view::{Hit, View};
+
+/// The most objects that a tree or a scene holds: about 134 million.
+pub const MAX_OBJECTS: usize = 1 << 27;

@@ -1,0 +1,157 @@
+//! The regions that a tree can be asked about.
+//!
+//! Every test here is monotone, rounding included: if a box passes, so does any box around it.
+//! That is why a walk down the tree finds exactly what a loop over all boxes would.
+
+mod convex;
+mod ray;
+
+use std::ops::ControlFlow;
+
+pub use convex::{Cone, Frustum, Obb, OrientedRect, Sector};
+use glam::{Vec2, Vec3};
+pub use ray::{Ray, Ray2};
+
+use crate::bounds::Extent;
+use crate::bvh::{Nodes, Sink};
+use crate::simd::Real;
+use crate::{Aabb, Rect};
+
+/// A region to query in `D` dimensions. One that holds a NaN matches nothing.
+///
+/// | 2D | 3D |
+/// | --- | --- |
+/// | `Vec2`, [`Rect`], [`Circle`], [`OrientedRect`], [`Sector`], [`Ray2`] | `Vec3`, [`Aabb`], [`Sphere`], [`Obb`], [`Cone`], [`Ray`], [`Frustum`] |
+pub trait Shape<const D: usize>: Sync {
+    // Not generic, so that the SIMD code is compiled once, in this crate.
+    #[doc(hidden)]
+    fn walk(&self, nodes: Nodes<'_, D>, sink: Sink<'_>) -> ControlFlow<()>;
+}
+
+/// A shape's test, for one box or for sixteen.
+pub(crate) trait Region<const D: usize> {
+    fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask;
+
+    /// The boxes that lie wholly inside, whose contents need no test. `None` if it does not pay.
+    #[inline(always)]
+    fn encloses<R: Real>(&self, _boxes: &Extent<D, R>) -> Option<R::Mask> {
+        None
+    }
+}
+
+impl<const D: usize> Region<D> for Extent<D> {
+    #[inline(always)]
+    fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask {
+        self.reaches(&boxes.min, &boxes.max)
+    }
+}
+
+impl<const D: usize> Extent<D> {
+    /// Whether `low <= self.max` and `self.min <= high` on every axis.
+    #[inline(always)]
+    fn reaches<R: Real>(&self, low: &[R; D], high: &[R; D]) -> R::Mask {
+        let mut mask = low[0].at_most(low[0].constant(self.max[0]));
+        for axis in 0..D {
+            mask = mask
+                & low[axis].at_most(low[0].constant(self.max[axis]))
+                & low[0].constant(self.min[axis]).at_most(high[axis]);
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        self.reaches(&other.max, &other.min)
+    }
+
+    /// This box as a query: if it is inverted, it matches nothing.
+    #[inline(always)]
+    fn or_empty(self) -> Self {
+        if (0..D).all(|axis| self.min[axis] <= self.max[axis]) { self } else { Self::EMPTY }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Ball<const D: usize> {
+    center: [f32; D],
+    radius: f32,
+}
+
+impl<const D: usize> Region<D> for Ball<D> {
+    #[inline(always)]
+    fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask {
+        let distance = boxes.distance_squared(&self.center);
+        distance.at_most(distance.constant(self.radius * self.radius.abs()))
+    }
+}
+
+macro_rules! ball {
+    ($(#[$doc:meta])* $name:ident, $vector:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct $name {
+            /// The middle.
+            pub center: $vector,
+            /// If this is negative, the shape matches nothing.
+            pub radius: f32,
+        }
+
+        impl $name {
+            /// The points within `radius` of `center`.
+            pub const fn new(center: $vector, radius: f32) -> Self {
+                Self { center, radius }
+            }
+        }
+    };
+}
+
+ball! {
+    /// A filled circle.
+    Circle, Vec2
+}
+
+ball! {
+    /// A solid sphere.
+    Sphere, Vec3
+}
+
+/// Implements [`Shape`], and given a box type, an `intersects` method that applies the same test.
+macro_rules! shapes {
+    ($($name:ty, $dimensions:literal $(, $bounds:ty)?: |$shape:ident| $region:expr;)*) => {$(
+        impl Shape<$dimensions> for $name {
+            fn walk(&self, nodes: Nodes<'_, $dimensions>, sink: Sink<'_>) -> ControlFlow<()> {
+                let $shape = self;
+                nodes.walk($region, sink)
+            }
+        }
+
+        shapes!(@intersects $name $(, $bounds)?: |$shape| $region);
+    )*};
+    (@intersects $name:ty: |$shape:ident| $region:expr) => {};
+    (@intersects $name:ty, $bounds:ty: |$shape:ident| $region:expr) => {
+        impl $name {
+            /// Whether a query with this shape would report `bounds`. Touching counts.
+            #[inline]
+            pub fn intersects(&self, bounds: &$bounds) -> bool {
+                let $shape = self;
+                Region::touches($region, &Extent::from(*bounds))
+            }
+        }
+    };
+}
+
+shapes! {
+    Vec2, 2: |point| &Extent::from(Rect::new(*point, *point));
+    Vec3, 3: |point| &Extent::from(Aabb::new(*point, *point));
+    Rect, 2, Rect: |rect| &Extent::from(*rect).or_empty();
+    Aabb, 3, Aabb: |aabb| &Extent::from(*aabb).or_empty();
+    Circle, 2, Rect: |circle| &Ball { center: circle.center.into(), radius: circle.radius };
+    Sphere, 3, Aabb: |sphere| &Ball { center: sphere.center.into(), radius: sphere.radius };
+    OrientedRect, 2, Rect: |rect| &rect.0;
+    Obb, 3, Aabb: |obb| &obb.0;
+    Sector, 2, Rect: |sector| &sector.0;
+    Cone, 3, Aabb: |cone| &cone.0;
+    Ray2, 2, Rect: |ray| &ray.0;
+    Ray, 3, Aabb: |ray| &ray.0;
+    Frustum, 3, Aabb: |frustum| frustum;
+}
