@@ -1,0 +1,63 @@
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use jogak_anim::glam::{Mat4, Vec3};
+use jogak_anim::machine::Workspace;
+use jogak_anim::*;
+
+use crate::machine::{BUSY, machine};
+use crate::support::chain;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call goes to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller keeps the contract of `alloc`.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the contract of `dealloc`.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn no_frame_allocates_not_even_the_first() {
+    let (skeleton, machine) = (chain(2), machine(BUSY));
+    let (mut player, mut pose) = (machine.player(), skeleton.rest_pose().clone());
+    let mut workspace = Workspace::new(&skeleton, RotationBlend::Eigen);
+    let skin = Skin::new(&skeleton, &[1], &[Mat4::IDENTITY]).unwrap();
+    let (mut model, mut skinning, mut events) = ([Mat4::ZERO; 2], [Mat4::ZERO], 0);
+
+    let before = ALLOCATIONS.get();
+    for frame in 0..300 {
+        player.set_bool(machine.parameter("jump").unwrap(), frame % 30 == 0).unwrap();
+        player.set(machine.parameter("lift").unwrap(), 0.5).unwrap();
+        player.set(machine.parameter("speed").unwrap(), 1.5).unwrap();
+        machine.update(&mut player, 1.0 / 60.0, |_| events += 1).unwrap();
+        machine.pose(&player, &mut workspace, &mut pose).unwrap();
+        LookAt { joint: 1, target: Vec3::X, ..LookAt::default() }
+            .solve(&skeleton, &mut pose)
+            .unwrap();
+        skeleton.local_to_model(&pose, &mut model).unwrap();
+        skin.matrices(&model, &mut skinning).unwrap();
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert!(events > 0);
+}
+
+#[test]
+fn everything_can_be_shared_between_threads() {
+    fn shared<T: Send + Sync + 'static>() {}
+    shared::<(Skeleton, Clip, Pose, BlendTree, machine::Machine, machine::Player, Spline, Crowd)>();
+}
