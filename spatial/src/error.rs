@@ -1,6 +1,6 @@
 use std::fmt;
 
-/// Why a call was refused. Whatever it was called on is unchanged.
+/// Why a call was refused. A tree or a scene is unchanged by such a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -12,6 +12,22 @@ pub enum Error {
     StaleHandle,
     /// The tree already holds [`MAX_OBJECTS`](crate::MAX_OBJECTS).
     Full,
+    /// A mesh's indices do not come in threes.
+    IncompleteTriangle {
+        /// How many there are.
+        indices: usize,
+    },
+    /// A mesh refers to a vertex that it does not have.
+    IndexOutOfRange {
+        /// The first such index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A view-projection matrix has no inverse.
+    SingularCamera,
+    /// A perspective matrix has the other [`DepthOrder`](crate::DepthOrder) than was given.
+    WrongDepthOrder,
     /// A tree breaks the named rule of its structure.
     Corrupt(&'static str),
 }
@@ -23,6 +39,14 @@ impl fmt::Display for Error {
             Self::Inverted => write!(f, "the box's minimum exceeds its maximum"),
             Self::StaleHandle => write!(f, "the handle's object has been removed"),
             Self::Full => write!(f, "a tree holds at most {} objects", crate::MAX_OBJECTS),
+            Self::IncompleteTriangle { indices } => {
+                write!(f, "{indices} indices do not make whole triangles")
+            }
+            Self::IndexOutOfRange { index, vertices } => {
+                write!(f, "index {index} is out of range for {vertices} vertices")
+            }
+            Self::SingularCamera => write!(f, "the view-projection matrix has no inverse"),
+            Self::WrongDepthOrder => write!(f, "the projection's depth runs the other way"),
             Self::Corrupt(rule) => write!(f, "the tree is damaged: expected that {rule}"),
         }
     }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use glam::Affine3A;
+
 use crate::bounds::Extent;
 use crate::store::Store;
-use crate::{Aabb, Error, Handle, Layers, View};
+use crate::{Aabb, Error, Handle, Layers, Occluder, Octree, View};
 
 /// Which of a scene's trees an object is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,14 +32,22 @@ pub struct ObjectDesc {
     pub layers: Layers,
 }
 
-/// The objects of a scene, in one tree for those that stay and one for those that move.
+/// Names an occluder in the scene that issued it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OccluderHandle(Handle);
+
+/// A scene in three trees: of objects that stay, of objects that move, and of occluders.
 ///
 /// The static tree's boxes are tight. The dynamic tree's leaves are enlarged by a margin, so a
 /// small move only overwrites the object's own box. Queries on both are exact, and see an edit at
 /// once. Call [`maintain`](Self::maintain) once a frame to keep them fast.
+///
+/// To cull, draw the occluders with `buffer.draw_all(scene.occluders())`, and then ask
+/// `scene.all().query(&buffer, ..)`: see [`OcclusionBuffer`](crate::OcclusionBuffer).
 #[derive(Clone)]
 pub struct SceneIndex<T> {
     objects: Store<T, 3, 2>,
+    occluders: Octree<Occluder>,
 }
 
 impl<T> Default for SceneIndex<T> {
@@ -61,7 +71,7 @@ impl<T> SceneIndex<T> {
     /// An empty scene in which a dynamic object can move about `margin` in any direction before
     /// the tree has to change. A margin that is negative or NaN counts as zero.
     pub fn with_margin(margin: f32) -> Self {
-        Self { objects: Store::new([0.0, margin]) }
+        Self { objects: Store::new([0.0, margin]), occluders: Octree::new() }
     }
 
     /// Adds an object.
@@ -116,20 +126,63 @@ impl<T> SceneIndex<T> {
         Ok((object, self.objects.remove(handle)?))
     }
 
+    /// Adds an occluder. It is not an object: queries for objects do not find it.
+    ///
+    /// # Errors
+    /// If its transform is not finite, or the scene is full.
+    pub fn insert_occluder(
+        &mut self,
+        occluder: Occluder,
+        layers: Layers,
+    ) -> Result<OccluderHandle, Error> {
+        self.occluders.insert_layered(occluder.bounds(), layers, occluder).map(OccluderHandle)
+    }
+
+    /// Moves an occluder.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the transform is not finite.
+    pub fn set_occluder_transform(
+        &mut self,
+        OccluderHandle(handle): OccluderHandle,
+        transform: Affine3A,
+    ) -> Result<(), Error> {
+        let mesh = &self.occluders.get(handle).ok_or(Error::StaleHandle)?.mesh;
+        self.occluders.set_bounds(handle, mesh.bounds().transformed(&transform))?;
+        self.occluders.get_mut(handle).ok_or(Error::StaleHandle)?.transform = transform;
+        Ok(())
+    }
+
+    /// Changes an occluder's layers. Fails if the handle is stale.
+    pub fn set_occluder_layers(
+        &mut self,
+        handle: OccluderHandle,
+        layers: Layers,
+    ) -> Result<(), Error> {
+        self.occluders.set_layers(handle.0, layers)
+    }
+
+    /// Takes an occluder out. Fails if the handle is stale.
+    pub fn remove_occluder(&mut self, handle: OccluderHandle) -> Result<Occluder, Error> {
+        self.occluders.remove(handle.0)
+    }
+
     /// Removes everything, and keeps the memory. All handles become stale.
     pub fn clear(&mut self) {
         self.objects.clear();
+        self.occluders.clear();
     }
 
     /// Rebuilds each tree that has been edited enough for that to pay, and tells if any was. Call
     /// it once a frame, between the edits and the queries.
     pub fn maintain(&mut self) -> bool {
-        self.objects.maintain()
+        self.objects.maintain() | self.occluders.maintain()
     }
 
     /// Rebuilds every tree now. Handles stay valid.
     pub fn rebuild(&mut self) {
         self.objects.parts.iter_mut().for_each(|part| part.bvh.rebuild());
+        self.occluders.rebuild();
     }
 
     /// The number of objects.
@@ -177,9 +230,15 @@ impl<T> SceneIndex<T> {
         self.objects.view([mobility == Mobility::Static, mobility == Mobility::Dynamic])
     }
 
+    /// The occluders, for [`OcclusionBuffer::draw_all`](crate::OcclusionBuffer::draw_all).
+    #[inline]
+    pub fn occluders(&self) -> View<'_, Occluder, Aabb, 3> {
+        self.occluders.view()
+    }
+
     /// Checks every rule of the structure, in time proportional to its size. For tests: it only
     /// fails if this crate has a bug.
     pub fn check_invariants(&self) -> Result<(), Error> {
-        self.objects.check()
+        self.objects.check().and(self.occluders.check_invariants())
     }
 }

@@ -1,8 +1,34 @@
 //! Lets a geometric test be written once, for one box or for sixteen.
 
-use std::ops::{Add, BitAnd, Mul, Sub};
+use std::ops::{Add, BitAnd, Div, Mul, Sub};
 
 use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
+
+/// Evaluates `$body` with `$simd` set to the best instruction set of this processor.
+///
+/// On x86-64 that is AVX-512, AVX2 or SSE2. `fearless_simd::dispatch!` would add a copy of every
+/// kernel for SSE4.2, and one for its portable level whenever any crate in the build enables that.
+macro_rules! dispatch {
+    ($simd:ident => $body:expr) => {
+        match $crate::simd::level() {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512(token) => dispatch!(token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2(token) => dispatch!(token, $simd => $body),
+            #[cfg(all(target_arch = "x86_64", test))]
+            fearless_simd::Level::Fallback(token) => dispatch!(token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            level => dispatch!(level.as_sse2().expect("x86-64 has SSE2"), $simd => $body),
+            #[cfg(not(target_arch = "x86_64"))]
+            level => fearless_simd::dispatch!(level, $simd => $body),
+        }
+    };
+    ($token:expr, $simd:ident => $body:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+    }};
+}
+pub(crate) use dispatch;
 
 /// The best instruction set of this processor. Tests can pick another.
 #[inline]
@@ -20,6 +46,7 @@ pub trait Real:
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
+    + Div<Output = Self>
     + Add<f32, Output = Self>
     + Sub<f32, Output = Self>
     + Mul<f32, Output = Self>
@@ -29,6 +56,8 @@ pub trait Real:
     /// `value` in the shape of `self`.
     fn constant(self, value: f32) -> Self;
     fn at_most(self, other: Self) -> Self::Mask;
+    fn choose(mask: Self::Mask, if_set: Self, if_clear: Self) -> Self;
+    fn abs(self) -> Self;
     /// The larger of the two, or `self` if `other` is NaN.
     fn raise_to(self, other: Self) -> Self;
     /// The smaller of the two, or `self` if `other` is NaN.
@@ -46,6 +75,16 @@ impl Real for f32 {
     #[inline(always)]
     fn at_most(self, other: Self) -> bool {
         self <= other
+    }
+
+    #[inline(always)]
+    fn choose(mask: bool, if_set: Self, if_clear: Self) -> Self {
+        std::hint::select_unpredictable(mask, if_set, if_clear)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self::abs(self)
     }
 
     #[inline(always)]
@@ -70,6 +109,16 @@ impl<S: Simd> Real for f32x16<S> {
     #[inline(always)]
     fn at_most(self, other: Self) -> Self::Mask {
         self.simd_le(other)
+    }
+
+    #[inline(always)]
+    fn choose(mask: Self::Mask, if_set: Self, if_clear: Self) -> Self {
+        mask.select(if_set, if_clear)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        SimdBase::abs(self)
     }
 
     #[inline(always)]

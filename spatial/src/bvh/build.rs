@@ -4,11 +4,11 @@
 //! largest cell with at most sixteen objects becomes a leaf, each largest cell with at most sixteen
 //! leaves becomes a node, and so on up to the root.
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::{Bvh, Entry, WIDTH, bytes};
 use crate::bounds::Extent;
-use crate::simd::{Real, level};
+use crate::simd::{Real, dispatch};
 
 /// Up to this many keys are sorted by comparison, and more by radix.
 const FEW: usize = 96;
@@ -72,7 +72,7 @@ impl<const D: usize> Bvh<D> {
         if count > WIDTH {
             sort(entries, keys, spare_keys, seams, REFINEMENTS);
         }
-        dispatch!(level(), simd => {
+        dispatch!(simd => {
             let leaves = group(simd, seams, count, groups);
             self.places.resize(count, 0);
             self.links.reserve(groups.len());

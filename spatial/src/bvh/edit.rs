@@ -1,10 +1,10 @@
 //! Edits in the manner of an R-tree. Each leaves the hierarchy balanced and ready for queries.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::{Bvh, Entry, NONE, Node, WIDTH, branch, node_and_lane};
 use crate::bounds::Extent;
-use crate::simd::level;
+use crate::simd::dispatch;
 
 impl<const D: usize> Bvh<D> {
     /// Adds an object with the next number.
@@ -49,7 +49,7 @@ impl<const D: usize> Bvh<D> {
             self.root = self.add_node(true) as u32;
         }
         let mut node = self.root as usize;
-        dispatch!(level(), simd => while !self.links[node].is_leaf {
+        dispatch!(simd => while !self.links[node].is_leaf {
             let parent = &self.nodes()[node];
             let child = parent.children[closest_lane(simd, parent, &entry.bounds)];
             node = branch(child).expect("only leaves hold objects");
@@ -83,7 +83,7 @@ impl<const D: usize> Bvh<D> {
             parent => node_and_lane(parent),
         };
         let (kept, moved) =
-            dispatch!(level(), simd => (self.summary(simd, node), self.summary(simd, sibling)));
+            dispatch!(simd => (self.summary(simd, node), self.summary(simd, sibling)));
         self.attach(parent, lane, &kept);
         self.add_to(parent, &moved);
     }
@@ -108,7 +108,7 @@ impl<const D: usize> Bvh<D> {
 
     /// Brings the entries above a changed node up to date.
     fn refit(&mut self, mut node: usize) {
-        dispatch!(level(), simd => while self.links[node].parent != NONE {
+        dispatch!(simd => while self.links[node].parent != NONE {
             let (parent, lane) = node_and_lane(self.links[node].parent);
             let entry = self.summary(simd, node);
             if entry.bounds == self.links[node].bounds

@@ -10,7 +10,7 @@ mod node;
 mod pairs;
 mod walk;
 
-pub(crate) use nearest::{Metric, Visitor};
+pub(crate) use nearest::{Guide, Metric, Visitor};
 use node::{AlignedRow, NONE, WIDTH};
 pub(crate) use node::{Entry, Node, branch};
 pub(crate) use walk::Sink;

@@ -1,13 +1,32 @@
 //! Visits objects depth first and nearest first, within a limit that shrinks on the way.
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::{Nodes, WIDTH, branch};
 use crate::bounds::Extent;
-use crate::simd::{Real, level};
+use crate::simd::{Real, dispatch};
 
 /// Takes an object's number and the distance to its box, and returns the new limit.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(u32, f32) -> f32;
+
+/// Steers a traversal.
+pub(crate) trait Guide<const D: usize> {
+    /// Asked when the turn of a node or an object has come. If not, it is skipped.
+    #[inline(always)]
+    fn admits(&mut self, _bounds: &Extent<D>) -> bool {
+        true
+    }
+
+    /// As a [`Visitor`].
+    fn visit(&mut self, object: u32, distance: f32) -> f32;
+}
+
+impl<const D: usize> Guide<D> for dyn FnMut(u32, f32) -> f32 + '_ {
+    #[inline(always)]
+    fn visit(&mut self, object: u32, distance: f32) -> f32 {
+        self(object, distance)
+    }
+}
 
 /// A distance to boxes that is never negative, and no greater for a box around them.
 pub(crate) trait Metric<const D: usize> {
@@ -26,10 +45,15 @@ impl<const D: usize> Metric<D> for [f32; D] {
 
 impl<const D: usize> Nodes<'_, D> {
     #[inline]
-    pub(crate) fn nearest_first(&self, metric: &impl Metric<D>, limit: f32, visit: Visitor<'_>) {
+    pub(crate) fn nearest_first(
+        &self,
+        metric: &impl Metric<D>,
+        limit: f32,
+        guide: &mut (impl Guide<D> + ?Sized),
+    ) {
         if !self.nodes.is_empty() {
             let root = self.root as usize;
-            dispatch!(level(), simd => self.descend(simd, root, metric, limit, visit));
+            dispatch!(simd => self.descend(simd, root, metric, limit, guide));
         }
     }
 
@@ -41,7 +65,7 @@ impl<const D: usize> Nodes<'_, D> {
         node: usize,
         metric: &impl Metric<D>,
         mut limit: f32,
-        visit: Visitor<'_>,
+        guide: &mut (impl Guide<D> + ?Sized),
     ) -> f32 {
         simd.vectorize(
             #[inline(always)]
@@ -57,8 +81,9 @@ impl<const D: usize> Nodes<'_, D> {
                     let lane = key as usize % WIDTH;
                     let child = node.children[lane];
                     limit = match branch(child) {
-                        Some(child) => self.descend(simd, child, metric, limit, visit),
-                        None => visit(child, distances[lane]),
+                        _ if !guide.admits(&node.get(lane).bounds) => limit,
+                        Some(child) => self.descend(simd, child, metric, limit, guide),
+                        None => guide.visit(child, distances[lane]),
                     };
                     waiting &= keys.simd_ne(key) & distances.simd_le(limit);
                 }

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::{Entry, Node, Nodes, WIDTH, branch};
 use crate::bounds::Extent;
 use crate::shapes::Region;
-use crate::simd::{Bits, level};
+use crate::simd::{Bits, dispatch};
 
 type PairSink<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
 
@@ -33,7 +33,7 @@ impl<const D: usize> Nodes<'_, D> {
     }
 
     fn pairs_within(&self, node: &Node<D>, sink: PairSink<'_>) -> ControlFlow<()> {
-        dispatch!(level(), simd => {
+        dispatch!(simd => {
             for lane in Bits(node.on_layers(simd, self.layers).to_bitmask()) {
                 let entry = node.get(lane % WIDTH);
                 let later = self.touching(simd, node, &entry.bounds) & !1 << lane;
@@ -54,7 +54,7 @@ impl<const D: usize> Nodes<'_, D> {
         b_bounds: &Extent<D>,
         sink: PairSink<'_>,
     ) -> ControlFlow<()> {
-        dispatch!(level(), simd => {
+        dispatch!(simd => {
             for lane in Bits(self.touching(simd, a, b_bounds)) {
                 let entry = a.get(lane % WIDTH);
                 self.pair_up(&entry, b, self.touching(simd, b, &entry.bounds), sink)?;

@@ -5,12 +5,12 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::node::BRANCH;
 use super::{Nodes, WIDTH};
 use crate::shapes::Region;
-use crate::simd::level;
+use crate::simd::dispatch;
 
 /// Takes the numbers of the objects found, a batch at a time.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u32]) -> ControlFlow<()>;
@@ -29,7 +29,7 @@ impl<const D: usize> Nodes<'_, D> {
     }
 
     fn walk_from(&self, start: u32, region: &impl Region<D>, sink: Sink<'_>) -> ControlFlow<()> {
-        dispatch!(level(), simd => {
+        dispatch!(simd => {
             let mut queue = [0; QUEUE + WIDTH];
             let (mut head, mut tail) = (0, self.expand(simd, start, region, &mut queue));
             // Every leaf is equally deep, so the objects queue up behind all the nodes.
@@ -76,7 +76,7 @@ impl<const D: usize> Nodes<'_, D> {
         match region.encloses(&boxes) {
             Some(_) if parent & ENCLOSED != 0 => children = marked,
             enclosed => {
-                passed &= region.touches(&boxes);
+                passed = region.refine(&boxes, passed & region.touches(&boxes));
                 if let Some(enclosed) = enclosed {
                     children = enclosed.select(marked, children);
                 }

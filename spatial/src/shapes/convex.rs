@@ -64,6 +64,8 @@ impl<const D: usize, const N: usize> Region<D> for [HalfSpace<D>; N] {
 pub struct Frustum([HalfSpace<3>; 6]);
 
 impl Frustum {
+    pub(crate) const EVERYWHERE: Self = Self([HalfSpace::EVERYWHERE; 6]);
+
     /// The frustum of a view-projection matrix whose clip depth runs from 0 to 1.
     ///
     /// It may be perspective or orthographic, with depth either way round and with or without a far

@@ -9,6 +9,7 @@ mod ray;
 use std::ops::ControlFlow;
 
 pub use convex::{Cone, Frustum, Obb, OrientedRect, Sector};
+use fearless_simd::{Simd, f32x16, mask32x16};
 use glam::{Vec2, Vec3};
 pub use ray::{Ray, Ray2};
 
@@ -21,7 +22,7 @@ use crate::{Aabb, Rect};
 ///
 /// | 2D | 3D |
 /// | --- | --- |
-/// | `Vec2`, [`Rect`], [`Circle`], [`OrientedRect`], [`Sector`], [`Ray2`] | `Vec3`, [`Aabb`], [`Sphere`], [`Obb`], [`Cone`], [`Ray`], [`Frustum`] |
+/// | `Vec2`, [`Rect`], [`Circle`], [`OrientedRect`], [`Sector`], [`Ray2`] | `Vec3`, [`Aabb`], [`Sphere`], [`Obb`], [`Cone`], [`Ray`], [`Frustum`], [`OcclusionBuffer`](crate::OcclusionBuffer) |
 pub trait Shape<const D: usize>: Sync {
     // Not generic, so that the SIMD code is compiled once, in this crate.
     #[doc(hidden)]
@@ -36,6 +37,12 @@ pub(crate) trait Region<const D: usize> {
     #[inline(always)]
     fn encloses<R: Real>(&self, _boxes: &Extent<D, R>) -> Option<R::Mask> {
         None
+    }
+
+    /// Narrows down the lanes that passed, by a test that costs too much to apply to all.
+    #[inline(always)]
+    fn refine<S: Simd>(&self, _boxes: &Extent<D, f32x16<S>>, lanes: mask32x16<S>) -> mask32x16<S> {
+        lanes
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests against brute force. They live inside the crate so that they can pick the SIMD path.
 
 mod edits;
+mod occlusion;
 
 use std::cell::Cell;
 
@@ -15,10 +16,10 @@ thread_local! {
 fn on_every_simd_path(mut test: impl FnMut()) {
     let best = Level::new();
     let mut levels = vec![Level::fallback(), best];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(target_arch = "x86_64")]
     {
         levels.extend(best.as_sse2().map(Level::Sse2));
-        levels.extend(best.as_sse4_2().map(Level::Sse4_2));
+
         levels.extend(best.as_avx2().map(Level::Avx2));
     }
     for level in levels {

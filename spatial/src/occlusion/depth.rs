@@ -1,0 +1,232 @@
+//! The depth buffer: tiles of 4×4 blocks of 8×4 pixels. A tile is one vector, with a lane per block.
+
+use fearless_simd::{f32x16, i32x16, prelude::*, u8x16, u8x64, u32x16};
+use glam::{UVec2, Vec2};
+
+use crate::bounds::Extent;
+use crate::simd::{Bits, Real};
+
+pub(super) const TILE_WIDTH: usize = 32;
+pub(super) const TILE_HEIGHT: usize = 16;
+const BLOCK_WIDTH: usize = 8;
+const BLOCK_HEIGHT: usize = 4;
+const MAX_SIDE: u32 = 2048;
+/// Every edge and depth is moved this many pixels to the safe side, which outweighs rounding.
+pub(super) const MARGIN: f32 = 1.0 / 64.0;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Tile {
+    /// Every pixel of the block is covered by something at least this near.
+    floor: [f32; 16],
+    /// The pixels in `mask` are covered by something at least this near. It is never below `floor`.
+    layer: [f32; 16],
+    /// A byte for each row of the block, and a bit for each pixel.
+    mask: [u32; 16],
+}
+
+impl Tile {
+    const CLEAR: Self = Self { floor: [0.0; 16], layer: [0.0; 16], mask: [0; 16] };
+}
+
+#[derive(Clone)]
+pub(super) struct DepthBuffer {
+    pub columns: usize,
+    pub rows: usize,
+    tiles: Vec<Tile>,
+    /// The level above: the lowest `floor` of each tile, and then a vector's worth of padding.
+    floors: Vec<f32>,
+}
+
+impl DepthBuffer {
+    pub(super) fn new(width: u32, height: u32) -> Self {
+        let columns = (width.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_WIDTH);
+        let rows = (height.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_HEIGHT);
+        let count = columns * rows;
+        Self { columns, rows, tiles: vec![Tile::CLEAR; count], floors: vec![0.0; count + 16] }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.tiles.fill(Tile::CLEAR);
+        self.floors.fill(0.0);
+    }
+
+    /// In pixels.
+    #[inline(always)]
+    pub(super) fn size(&self) -> Vec2 {
+        Vec2::new(
+            (self.columns * TILE_WIDTH) as i32 as f32,
+            (self.rows * TILE_HEIGHT) as i32 as f32,
+        )
+    }
+
+    pub(super) fn nearness_at(&self, pixel: UVec2) -> f32 {
+        let (x, y) = (pixel.x as usize, pixel.y as usize);
+        let tile = &self.tiles[y / TILE_HEIGHT * self.columns + x / TILE_WIDTH];
+        let block = y / BLOCK_HEIGHT % 4 * 4 + x / BLOCK_WIDTH % 4;
+        let bit = y % BLOCK_HEIGHT * BLOCK_WIDTH + x % BLOCK_WIDTH;
+        if tile.mask[block] >> bit & 1 == 1 { tile.layer[block] } else { tile.floor[block] }
+    }
+
+    /// Whether a whole tile hides everything at `nearness`.
+    #[inline(always)]
+    pub(super) fn tile_hides(&self, tile: usize, nearness: f32) -> bool {
+        self.floors[tile] >= nearness
+    }
+
+    /// Records that the pixels in `mask` are covered by something at least as near as `nearness`.
+    #[inline(always)]
+    pub(super) fn merge<S: Simd>(&mut self, index: usize, mask: u32x16<S>, nearness: f32x16<S>) {
+        let simd = mask.simd;
+        let tile = &mut self.tiles[index];
+        let floor = f32x16::load_array_ref(simd, &tile.floor);
+        let layer = f32x16::load_array_ref(simd, &tile.layer);
+        let old_mask = u32x16::load_array_ref(simd, &tile.mask);
+        let none = u32x16::splat(simd, 0);
+
+        // Two layers meet, and only one can stay above the floor.
+        let useful = mask.simd_ne(0) & nearness.simd_gt(floor);
+        let (mask, nearness) = (useful.select(mask, none), useful.select(nearness, floor));
+        let is_nearer = nearness.simd_gt(layer);
+        let (near, far) = (nearness.max(layer), nearness.min(layer));
+        let (near_mask, both) = (is_nearer.select(mask, old_mask), mask | old_mask);
+        // If they fill the block between them, the far one becomes the floor.
+        let floor = both.simd_eq(u32::MAX).select(far, floor);
+        let floor = near_mask.simd_eq(u32::MAX).select(near, floor);
+        // The far one is dropped if it is closer to the floor than to the near one. If not, they join.
+        let keep_near = (near - far).simd_ge(far - floor);
+        let layer = keep_near.select(near, far);
+        let mask = layer.simd_gt(floor).select(keep_near.select(near_mask, both), none);
+
+        floor.store_array(&mut tile.floor);
+        layer.store_array(&mut tile.layer);
+        mask.store_array(&mut tile.mask);
+        self.floors[index] = floor.reduce_min();
+    }
+
+    /// The first and last pixel that each rectangle touches, not yet rounded down, in the picture.
+    #[inline(always)]
+    pub(super) fn pixels<R: Real>(&self, rects: &Extent<2, R>) -> Extent<2, R> {
+        let mut pixels = *rects;
+        for (axis, side) in self.size().to_array().into_iter().enumerate() {
+            let (first, last) = (rects.min[0].constant(0.0), rects.min[0].constant(side - 1.0));
+            let half = side * 0.5;
+            pixels.min[axis] =
+                first.raise_to(rects.min[axis] * half + (half - MARGIN)).lower_to(last);
+            pixels.max[axis] =
+                last.lower_to(rects.max[axis] * half + (half + MARGIN)).raise_to(first);
+        }
+        pixels
+    }
+
+    /// Whether something at `nearness` would show in any of these [`pixels`](Self::pixels).
+    #[inline(always)]
+    pub(super) fn shows<S: Simd>(&self, simd: S, pixels: Extent<2>, nearness: f32) -> bool {
+        let [left, top] = [pixels.min[0] as i32, pixels.min[1] as i32];
+        let [right, bottom] = [pixels.max[0] as i32, pixels.max[1] as i32];
+        let (first, last) = (left as usize / TILE_WIDTH, right as usize / TILE_WIDTH);
+        for row in top as usize / TILE_HEIGHT..bottom as usize / TILE_HEIGHT + 1 {
+            let y = lanes(simd) + (row * TILE_HEIGHT) as i32;
+            let in_rect = y.simd_ge(top) & y.simd_le(bottom);
+            let start = i32x16::splat(simd, left);
+            let end = in_rect.select(i32x16::splat(simd, right + 1), start);
+            let mut column = first;
+            while column <= last {
+                let index = row * self.columns + column;
+                let floors = f32x16::from_slice(simd, &self.floors[index..][..16]);
+                let open = !floors.simd_gt(nearness);
+                for offset in Bits(open.to_bitmask() & !(!1 << (last - column).min(15))) {
+                    let mask = span_mask(start, end, column + offset);
+                    let tile = &self.tiles[index + offset];
+                    let under_layer = f32x16::load_array_ref(simd, &tile.layer).simd_gt(nearness);
+                    let uncovered = mask & !u32x16::load_array_ref(simd, &tile.mask);
+                    let exposed = under_layer.select(uncovered, mask).simd_ne(0);
+                    let under_floor = f32x16::load_array_ref(simd, &tile.floor).simd_gt(nearness);
+                    if (exposed & !under_floor).any_true() {
+                        return true;
+                    }
+                }
+                column += 16;
+            }
+        }
+        false
+    }
+}
+
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S) -> i32x16<S> {
+    i32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+}
+
+/// The block masks of a tile in `column`, whose sixteen rows are covered from `start` up to `end`.
+#[inline(always)]
+pub(super) fn span_mask<S: Simd>(start: i32x16<S>, end: i32x16<S>, column: usize) -> u32x16<S> {
+    let left = (column * TILE_WIDTH) as i32;
+    let rows = bits_from(start - left) & !bits_from(end - left);
+    // Four rows of four bytes become four blocks of four rows.
+    let transpose = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15];
+    rows.swizzle_dyn_within_blocks(u8x64::block_splat(u8x16::load_array(start.simd, transpose)))
+}
+
+/// The bits at `position` and above.
+#[inline(always)]
+fn bits_from<S: Simd>(position: i32x16<S>) -> u32x16<S> {
+    let ones = position.simd_lt(32).to_vector().cast_unsigned();
+    ones << position.max(0).min(31).cast_unsigned()
+}
+
+/// Anything nearer than this may have been cut away by the near plane.
+pub(super) const NEAR_LIMIT: f32 = 0.998;
+
+/// A face's nearness over the picture, as functions of the middle of a block, in pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Plane<R = f32> {
+    pub per_x: R,
+    pub per_y: R,
+    /// With `x * per_x + y * per_y`, the least nearness in the block.
+    pub base: R,
+    /// If that is below this, the near plane does not cut the face anywhere in the block.
+    pub limit: R,
+}
+
+impl DepthBuffer {
+    /// Rewrites `a * x + b * y + c` from normalised device coordinates to pixels.
+    #[inline(always)]
+    pub(super) fn per_pixel<R: Real>(&self, [a, b, c]: [R; 3]) -> [R; 3] {
+        let step = 2.0 / self.size();
+        [a * step.x, b * step.y, c - a - b]
+    }
+
+    /// The plane with the nearness `factors · (x, y, 1)` in normalised device coordinates, which
+    /// rounding may have made too high or too low by the share `doubt`.
+    #[inline(always)]
+    pub(super) fn plane<R: Real>(&self, [a, b, c]: [R; 3], doubt: R) -> Plane<R> {
+        let trust = doubt.constant(1.0) - doubt.lower_to(doubt.constant(1.0));
+        let [per_x, per_y, middle] = self.per_pixel([a * trust, b * trust, c * trust]);
+        let spread = per_x.abs() * (BLOCK_WIDTH as f32 / 2.0 + MARGIN)
+            + per_y.abs() * (BLOCK_HEIGHT as f32 / 2.0 + MARGIN);
+        Plane {
+            per_x,
+            per_y,
+            base: middle - spread,
+            limit: trust * trust * NEAR_LIMIT - spread * 2.0,
+        }
+    }
+}
+
+impl Plane {
+    /// The least nearness in each block of a tile, given its [`block_centers`].
+    #[inline(always)]
+    pub(super) fn at<S: Simd>(&self, [x, y]: [f32x16<S>; 2]) -> f32x16<S> {
+        x.mul_add(self.per_x, y.mul_add(self.per_y, self.base))
+    }
+}
+
+/// The x and y of the middle of each block of a tile.
+#[inline(always)]
+pub(super) fn block_centers<S: Simd>(simd: S, column: usize, row: usize) -> [f32x16<S>; 2] {
+    let x = (lanes(simd) & 3) * BLOCK_WIDTH as i32 + (column * TILE_WIDTH + BLOCK_WIDTH / 2) as i32;
+    let y =
+        (lanes(simd) >> 2) * BLOCK_HEIGHT as i32 + (row * TILE_HEIGHT + BLOCK_HEIGHT / 2) as i32;
+    [x.to_float(), y.to_float()]
+}
