@@ -59,9 +59,7 @@ impl Blender {
         }
         let scale = normalizer(samples.iter().map(|s| (s.weight, s.clip.is_additive())))?;
         let mut sum = self.sum(out);
-        for sample in samples {
-            sum.add_clip(sample.clip, sample.time, (f64::from(sample.weight) * scale) as f32);
-        }
+        sum.add_clips(samples, scale);
         sum.finish();
         Ok(())
     }
@@ -80,6 +78,7 @@ impl Blender {
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn sum<'a>(&'a mut self, out: &'a mut Pose) -> Sum<'a> {
         let method = match self.mode {
             RotationBlend::Normalized => Method::Normalized,
@@ -129,11 +128,17 @@ impl<'a> Sum<'a> {
         Self { method: Method::Single, out, first: true }
     }
 
-    pub(crate) fn add_clip(&mut self, clip: &Clip, time: f32, weight: f32) {
-        if self.admit(weight, clip.is_additive()) {
-            vectorized!(simd => clip.keys.add_to(simd, self, time, weight));
-            self.first = false;
-        }
+    /// Adds clips, with their weights multiplied by `scale`.
+    pub(crate) fn add_clips(&mut self, samples: &[ClipSample], scale: f64) {
+        vectorized!(simd => {
+            for &ClipSample { clip, time, weight } in samples {
+                let weight = (f64::from(weight) * scale) as f32;
+                if self.admit(weight, clip.is_additive()) {
+                    clip.keys.add_to(simd, self, time, weight);
+                    self.first = false;
+                }
+            }
+        });
     }
 
     pub(crate) fn add_pose(&mut self, pose: &Pose, weight: f32) {
@@ -151,6 +156,8 @@ impl<'a> Sum<'a> {
         }
     }
 
+    /// Whether to add an input. One that has all the weight is taken as it is.
+    #[inline]
     fn admit(&mut self, weight: f32, additive: bool) -> bool {
         self.out.additive = additive;
         if self.first && weight == 1.0 {
@@ -159,14 +166,14 @@ impl<'a> Sum<'a> {
         weight > NEGLIGIBLE_WEIGHT && (self.first || !matches!(self.method, Method::Single))
     }
 
-    /// Adds one block's rotations, which need not have unit length.
+    /// Adds one block's rotations, whose lengths are 1 to within the clip's tolerance.
     #[inline(always)]
     pub(crate) fn add_rotations<S: Simd>(&mut self, block: usize, q: Quats<S>, weight: Wide<S>) {
         match &mut self.method {
             Method::Single => store_quats(&mut self.out.rotations[block], normalize(q)),
             Method::Normalized => {
                 let out = &mut self.out.rotations[block];
-                let mut weight = weight / dot(q, q).sqrt();
+                let mut weight = weight;
                 if !self.first {
                     weight = weight.copysign(dot(q, load_quats(weight.token(), out)));
                 }
@@ -175,7 +182,6 @@ impl<'a> Sum<'a> {
                 }
             }
             Method::Eigen(moments) => {
-                let weight = weight / dot(q, q);
                 let weighted = each!(c => q[c] * weight);
                 for (out, (i, j)) in moments[block].iter_mut().zip(UPPER_TRIANGLE) {
                     out.add_product(self.first, weighted[i], q[j]);

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec2;
 
-use crate::blend::{Blender, Sum};
+use crate::blend::{Blender, ClipSample, Sum};
 use crate::blend_space::BlendSpace;
 use crate::clip::{Clip, Event, RootMotion};
 use crate::error::{self, Error, Result};
@@ -164,7 +164,8 @@ impl<'a> Mix<'a> {
 
     pub(crate) fn add_to(&self, sum: &mut Sum, fraction: f32, weight: f32) {
         for (clip, share) in self.clips() {
-            sum.add_clip(clip, fraction * clip.duration(), weight * share);
+            let time = fraction * clip.duration();
+            sum.add_clips(&[ClipSample { clip, time, weight: share }], weight.into());
         }
     }
 

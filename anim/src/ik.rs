@@ -3,7 +3,7 @@
 //! Both solvers work in the space of the parent of the first joint they turn, so scale and
 //! mirroring above it do no harm. From that joint down, scale should be uniform.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec2, Vec3};
 
 use crate::error::{self, Error, Result};
 use crate::pose::Pose;
@@ -183,7 +183,11 @@ fn arc(from: Vec3, to: Vec3, axis: Option<Vec3>) -> Quat {
     let axis = axis.unwrap_or_else(|| {
         perpendicular(cross, from).unwrap_or_else(|| from.any_orthonormal_vector())
     });
-    Quat::from_axis_angle(axis, cross.dot(axis).atan2(from.dot(to)))
+    // The tangent of half the angle has two forms, and each loses its digits where the other holds.
+    let (sine, cosine) = Vec2::new(cross.dot(axis), from.dot(to)).normalize_or(Vec2::Y).into();
+    let (half_sine, half_cosine) =
+        if cosine >= 0.0 { (sine, 1.0 + cosine) } else { (1.0 - cosine, sine) };
+    Quat::from_vec4((axis * half_sine).extend(half_cosine)).normalize()
 }
 
 fn turn(pose: &mut Pose, joint: usize, local: Transform, by: Quat, weight: f32) -> Result<()> {

@@ -6,7 +6,7 @@ use glam::Mat4;
 
 use crate::error::{self, Error, Result};
 use crate::pose::{LINEAR_ROWS, Pose};
-use crate::simd::{LANES, Row, Wide, each, load_quats, vectorized};
+use crate::simd::{LANES, Row, Wide, dot, each, load_quats, vectorized};
 use crate::skeleton::Skeleton;
 
 impl Skeleton {
@@ -70,7 +70,7 @@ impl Skin {
         error::length("skinning matrices", self.joints.len(), skinning.len())?;
         vectorized!(simd => {
             for ((out, &joint), bind) in skinning.iter_mut().zip(&self.joints).zip(&self.inverse_bind) {
-                *out = product(simd, &model[joint], bind);
+                *out = product::<_, false>(simd, &model[joint], bind);
             }
         });
         Ok(())
@@ -85,7 +85,7 @@ fn local_to_model<S: Simd>(simd: S, skeleton: &Skeleton, pose: &Pose, model: &mu
     }
     for link in skeleton.links() {
         let (joint, parent) = (usize::from(link.joint), usize::from(link.parent));
-        model[joint] = product(simd, &model[parent], &model[joint]);
+        model[joint] = product::<S, true>(simd, &model[parent], &model[joint]);
     }
 }
 
@@ -113,27 +113,35 @@ fn matrix_elements<S: Simd>(
 #[inline(always)]
 fn store_matrices<S: Simd>(elements: [[Wide<S>; 4]; 4], out: &mut [Mat4]) {
     // Interleaving row i with row i + 8, four times over, transposes a 16 by 16 matrix.
-    let mut rows = elements;
-    for _ in 0..4 {
-        let flat = rows.as_flattened();
-        rows = each!(quarter => {
-            let (a, b) = flat[2 * quarter].interleave(flat[2 * quarter + 8]);
-            let (c, d) = flat[2 * quarter + 1].interleave(flat[2 * quarter + 9]);
-            [a, b, c, d]
-        });
-    }
-    for (out, matrix) in out.iter_mut().zip(rows.as_flattened()) {
-        matrix.store_array(out.as_mut());
-    }
+    let rows = interleave_halves(interleave_halves(interleave_halves(interleave_halves(elements))));
+    // Unrolled, the matrices go straight from their registers to `out`.
+    each!(i => each!(j => {
+        if let Some(out) = out.get_mut(4 * i + j) {
+            rows[i][j].store_array(out.as_mut());
+        }
+    }));
 }
 
-/// `a * b`, with all of `b` in one vector.
 #[inline(always)]
-fn product<S: Simd>(simd: S, a: &Mat4, b: &Mat4) -> Mat4 {
+fn interleave_halves<S: Simd>(rows: [[Wide<S>; 4]; 4]) -> [[Wide<S>; 4]; 4] {
+    each!(quarter => {
+        let (upper, lower, first) = (rows[quarter / 2], rows[quarter / 2 + 2], quarter % 2 * 2);
+        let (a, b) = upper[first].interleave(lower[first]);
+        let (c, d) = upper[first + 1].interleave(lower[first + 1]);
+        [a, b, c, d]
+    })
+}
+
+/// `a * b`, with all of `b` in one vector. `AFFINE` says that the last row of `b` is 0, 0, 0, 1.
+#[inline(always)]
+fn product<S: Simd, const AFFINE: bool>(simd: S, a: &Mat4, b: &Mat4) -> Mat4 {
     let a = each!(k => Wide::block_splat(f32x4::from_slice(simd, &a.as_ref()[4 * k..][..4])));
     let b = Wide::load_array_ref(simd, b.as_ref());
-    let b = each!(k => b.swizzle_dyn_within_blocks(SPREAD[k]));
-    Mat4::from_cols_array(&(a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])))
+    let mut b = each!(k => b.swizzle_dyn_within_blocks(SPREAD[k]));
+    if AFFINE {
+        b[3] = Wide::from_fn(simd, |element| f32::from(element >= 12));
+    }
+    Mat4::from_cols_array(&dot(a, b))
 }
 
 /// Byte shuffles that fill each column of a matrix with the column's k-th element.

@@ -21,6 +21,10 @@ use crate::skeleton::Skeleton;
 const FIT_SHARE: f64 = 0.6;
 const ROUNDING_SHARE: f64 = 0.3;
 
+/// Exporters leave specks such as 1e-20 where they mean 0. Their products would be subnormal
+/// numbers, which processors are slow on.
+const NOISE: f32 = 1e-8;
+
 impl Clip {
     /// Checks and compresses a clip.
     pub fn new(skeleton: &Skeleton, desc: &ClipDesc) -> Result<Self> {
@@ -291,6 +295,7 @@ impl Packer {
 fn centre(values: &mut [f64]) -> f32 {
     let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(l, h), &v| (l.min(v), h.max(v)));
     let centre = low.midpoint(high) as f32;
+    let centre = if centre.abs() < NOISE { 0.0 } else { centre };
     values.iter_mut().for_each(|value| *value -= f64::from(centre));
     centre
 }

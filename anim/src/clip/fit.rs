@@ -1,11 +1,11 @@
 //! Chooses the frames that all curves of a clip share.
 //!
-//! A stretch that the sampler would not follow closely enough is split at its middle key or, once
-//! it holds no key, into equal parts. So needless keys are dropped, and cubic curves and very wide
-//! turns gain frames.
+//! From each frame, the next is the furthest key that the sampler can reach within the tolerance.
+//! Where it cannot even reach the nearest, frames are added in between. So needless keys are
+//! dropped, and cubic curves and very wide turns gain frames.
 
 use super::curve::{Curve, Frame, same_side};
-use super::keys::slerp_correction;
+use super::keys::slerp_series;
 
 /// The most values, frames times moving curves, in one clip: an hour of 300 curves at 30 Hz.
 const MAX_VALUES: usize = 1 << 25;
@@ -24,7 +24,7 @@ pub(super) fn fit(
         times.dedup();
         times
     };
-    let keys = sorted(curves.iter().flat_map(|curve| &curve.times).copied().collect());
+    let keys = sorted(curves.iter().flat_map(|curve| &curve.times).copied().chain([end]).collect());
     let jumps = sorted(curves.iter().flat_map(|curve| curve.jumps()).collect());
     let mut fitter = Fitter { curves, share, frames: vec![Frame::at(start)] };
     fitter.expect_room(keys.len())?;
@@ -33,8 +33,8 @@ pub(super) fn fit(
     for to in jumps.iter().copied().chain([end]) {
         if from < to {
             let inside =
-                keys.partition_point(|&key| key <= from)..keys.partition_point(|&key| key < to);
-            fitter.cover(from, to, &keys[inside])?;
+                keys.partition_point(|&key| key <= from)..keys.partition_point(|&key| key <= to);
+            fitter.cover(from, &keys[inside])?;
             if jumps.binary_search_by(|jump| jump.total_cmp(&to)).is_ok() {
                 fitter.frames.push(Frame::at(to));
             }
@@ -51,31 +51,47 @@ struct Fitter<'a> {
 }
 
 impl Fitter<'_> {
-    /// Adds frames after `from`, up to the instant before `to`. No curve jumps in between.
-    fn cover(&mut self, from: f32, to: f32, keys: &[f32]) -> Result<(), String> {
-        if keys.is_empty() {
-            let worst = self.errors(from, to).fold(0.0, f64::max);
-            // The error of a chord falls with the square of its length.
-            let parts = worst.sqrt().ceil().min(64.0);
-            if parts > 1.0 && from.next_up() < to {
-                let mut last = from;
-                for part in 1..=parts as u32 {
-                    let share = f64::from(part) / parts;
-                    let next = (f64::from(from) * (1.0 - share) + f64::from(to) * share) as f32;
-                    if last < next {
-                        self.cover(last, next, &[])?;
-                    }
-                    last = next;
-                }
-                return Ok(());
+    /// Adds frames after `from`, through as few of `keys` as will do, up to the instant before the
+    /// last of them. No curve jumps before that one.
+    fn cover(&mut self, mut from: f32, mut keys: &[f32]) -> Result<(), String> {
+        while !keys.is_empty() {
+            let fits = |&to: &f32| self.errors(from, to).all(|error| error <= 1.0);
+            // Doubling the stride before searching keeps the whole fit close to linear time.
+            let mut stride = 1;
+            while keys.get(stride).is_some_and(fits) {
+                stride *= 2;
             }
-        } else if self.errors(from, to).any(|error| error > 1.0) {
-            let middle = keys.len() / 2;
-            self.cover(from, keys[middle], &keys[..middle])?;
-            return self.cover(keys[middle], to, &keys[middle + 1..]);
+            let known = stride / 2;
+            let reached = known + keys[known + 1..stride.min(keys.len())].partition_point(fits);
+            if reached == 0 {
+                self.subdivide(from, keys[0])?;
+            } else {
+                self.frames.push(Frame::before(keys[reached]));
+            }
+            (from, keys) = (keys[reached], &keys[reached + 1..]);
         }
-        self.frames.push(Frame::before(to));
-        self.expect_room(self.frames.len())
+        Ok(())
+    }
+
+    /// As [`Fitter::cover`], between two keys that have no other between them.
+    fn subdivide(&mut self, from: f32, to: f32) -> Result<(), String> {
+        // The error of a chord falls with the square of its length, and that of the slerp series
+        // much faster, so a few parts at a time overshoot least.
+        let parts = self.errors(from, to).fold(0.0, f64::max).sqrt().ceil();
+        if parts <= 1.0 || from.next_up() >= to {
+            self.frames.push(Frame::before(to));
+            return self.expect_room(self.frames.len());
+        }
+        let (parts, mut last) = (if parts > 4.0 { 2 } else { parts as u32 }, from);
+        for part in 1..=parts {
+            let share = f64::from(part) / f64::from(parts);
+            let next = (f64::from(from) * (1.0 - share) + f64::from(to) * share) as f32;
+            if last < next {
+                self.subdivide(last, next)?;
+            }
+            last = next;
+        }
+        Ok(())
     }
 
     /// The errors of interpolating straight from `from` to `to`, as multiples of what is allowed.
@@ -86,9 +102,11 @@ impl Fitter<'_> {
             curve.probes(from..to).map(move |time| {
                 let t = (time - f64::from(from)) / (f64::from(to) - f64::from(from));
                 let sampled = if curve.is_rotation {
-                    let [linear, quadratic] = slerp_correction(t as f32).map(f64::from);
-                    let chord = a.distance_squared(b);
-                    a.lerp(b, t + chord * (linear + chord * quadratic)).normalize()
+                    let x = a.dot(b) - 1.0;
+                    let factor = |t: f64| {
+                        slerp_series(t as f32).iter().rfold(0.0, |sum, &k| sum * x + f64::from(k))
+                    };
+                    a * factor(1.0 - t) + b * factor(t)
                 } else {
                     a.lerp(b, t)
                 };

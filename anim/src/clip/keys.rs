@@ -7,10 +7,11 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u8x16, u8x32, u8x64};
+use glam::Vec4;
 
 use super::section::Section;
 use crate::blend::Sum;
-use crate::simd::{LANES, Wide, dot, each};
+use crate::simd::{LANES, Wide, each};
 
 /// The most bytes that a track reads from its offset on. This many follow the last frame.
 pub(super) const WINDOW: usize = 4 * LANES * size_of::<i16>();
@@ -41,8 +42,9 @@ pub(crate) struct Keys {
     /// Little-endian `i16`s, frame after frame.
     pub(super) frames: Section<u8>,
     pub(super) frame_bytes: usize,
-    /// Finds the frame of a time at once, where the frames are evenly spaced.
+    /// On average, which finds a time's frame at once if they are evenly spaced.
     frames_per_second: f32,
+    evenly_spaced: bool,
 }
 
 impl Keys {
@@ -55,7 +57,10 @@ impl Keys {
     ) -> Self {
         let frame_bytes = (frames.len() - WINDOW) / times.len();
         let frames_per_second = (times.len() - 1) as f32 / times[times.len() - 1];
-        Self { times, base, tracks, frames, frame_bytes, frames_per_second }
+        let on_beat =
+            |(frame, time): (usize, f32)| f32::abs(time * frames_per_second - frame as f32) < 0.01;
+        let evenly_spaced = times.iter().copied().enumerate().all(on_beat);
+        Self { times, base, tracks, frames, frame_bytes, frames_per_second, evenly_spaced }
     }
 
     pub(super) fn memory(&self) -> usize {
@@ -65,27 +70,37 @@ impl Keys {
             + self.frames.len()
     }
 
-    /// Adds the pose at `time`, times `weight`, to a sum of the same layout.
+    /// The frames on either side of `time`, and how far it is from the first to the second.
     #[inline(always)]
-    pub(crate) fn add_to<S: Simd>(&self, simd: S, sum: &mut Sum, time: f32, weight: f32) {
+    fn locate<S: Simd>(&self, simd: S, time: f32) -> ([&[u8]; 2], f32) {
         let times = &*self.times;
-        let guess = (time * self.frames_per_second) as usize;
+        let mut guess = (time * self.frames_per_second) as u32 as usize;
+        if !self.evenly_spaced
+            && let Some(last) = times.len().checked_sub(LANES)
+        {
+            // The frame is usually near the guess, where one comparison finds it.
+            let first = guess.saturating_sub(LANES / 2).min(last);
+            let passed = Wide::from_slice(simd, &times[first..][..LANES]).simd_le(time);
+            guess = (first + passed.to_bitmask().count_ones() as usize).wrapping_sub(1);
+        }
         let (before, after) = match times.get(guess..) {
             Some(&[start, end, ..]) if start <= time && time < end => (guess, guess + 1),
             _ => bracket(times, time.into()),
         };
-        let t = if before == after {
-            0.0
-        } else {
-            (time - times[before]) / (times[after] - times[before])
-        };
+        let (start, end) = (times[before], times[after]);
+        let t = if before == after { 0.0 } else { (time - start) / (end - start) };
         let frames = &*self.frames;
-        let frames = [&frames[before * self.frame_bytes..], &frames[after * self.frame_bytes..]];
+        ([&frames[before * self.frame_bytes..], &frames[after * self.frame_bytes..]], t)
+    }
 
+    /// Adds the pose at `time`, times `weight`, to a sum of the same layout.
+    #[inline(always)]
+    pub(crate) fn add_to<S: Simd>(&self, simd: S, sum: &mut Sum, time: f32, weight: f32) {
+        let (frames, t) = self.locate(simd, time);
         let blocks = sum.out.rotations.len();
         let (base_rotations, base_linear) = self.base.split_at(4 * blocks);
         let (rotation_tracks, linear_tracks) = self.tracks.split_at(blocks);
-        let [linear, quadratic] = slerp_correction(t);
+        let series = [slerp_series(1.0 - t), slerp_series(t)];
         let (t, weight) = (Wide::splat(simd, t), Wide::splat(simd, weight));
 
         let rotations = rotation_tracks.iter().zip(base_rotations.as_chunks::<4>().0);
@@ -94,11 +109,16 @@ impl Keys {
             if track.moving != 0 {
                 let units = Wide::load_array_ref(simd, &track.units);
                 let reader = Reader::new(simd, track, frames);
-                let a = each!(c => reader.read(0, c));
-                let change = each!(c => reader.read(1, c) - a[c]);
-                let chord = dot(change, change) * (units * units);
-                let t = chord.mul_add(chord.mul_add(quadratic, linear), t);
-                q = each!(c => change[c].mul_add(t, a[c]).mul_add(units, q[c]));
+                let [a, b] = each!(frame in [0, 1] => {
+                    each!(c => reader.read(frame, c).mul_add(units, q[c]))
+                });
+                let x =
+                    a[0].mul_add(b[0], a[1].mul_sub(b[1], 1.0)) + a[2].mul_add(b[2], a[3] * b[3]);
+                let [of_a, of_b] = each!(frame in [0, 1] => {
+                    let [k0, k1, k2, k3] = series[frame];
+                    x.mul_add(k3, k2).mul_add(x * x, x.mul_add(k1, k0))
+                });
+                q = each!(c => a[c].mul_add(of_a, b[c] * of_b));
             }
             sum.add_rotations(block, q, weight);
         }
@@ -122,15 +142,22 @@ pub(super) fn bracket(times: &[f32], time: f64) -> (usize, usize) {
     (after.saturating_sub(1), after.min(times.len() - 1))
 }
 
-/// Normalising a straight mix of two quaternions gives their slerp at `t` if it is taken at
-/// `t + c·(k[0] + c·k[1])` instead, where `c` is their squared distance and `k` is the result.
+/// The coefficients of sin(tθ) / sin θ, the factor of a slerp's far end, in powers of cos θ − 1.
 ///
-/// These are the first terms of the series of the exact place, ½ + tan((t − ½)θ) / (2 tan(θ/2)).
+/// This is the series in David Eberly's "A Fast and Accurate Algorithm for Computing SLERP" (2011).
+/// It needs no division or root, and the clip gains frames wherever four terms are too few.
 #[inline(always)]
-pub(super) fn slerp_correction(t: f32) -> [f32; 2] {
-    let s = 2.0 * t - 1.0;
-    let odd = s * (s * s - 1.0);
-    [odd * (1.0 / 24.0), odd * (s * s + 1.0) * (1.0 / 240.0)]
+pub(super) fn slerp_series(t: f32) -> [f32; 4] {
+    // Term i is t times the product, for j from 1 to i, of (t² − j²) / (j·(2j + 1)).
+    const BY_POWER_OF_T: [Vec4; 4] = [
+        Vec4::new(1.0, -1.0 / 3.0, 4.0 / 30.0, -36.0 / 630.0),
+        Vec4::new(0.0, 1.0 / 3.0, -5.0 / 30.0, 49.0 / 630.0),
+        Vec4::new(0.0, 0.0, 1.0 / 30.0, -14.0 / 630.0),
+        Vec4::new(0.0, 0.0, 0.0, 1.0 / 630.0),
+    ];
+    let ([first, third, fifth, seventh], t) = (BY_POWER_OF_T, Vec4::splat(t));
+    let square = t * t;
+    (((seventh * square + fifth) * (square * square) + (third * square + first)) * t).into()
 }
 
 /// Reads one track in two frames.
@@ -143,16 +170,22 @@ struct Reader<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Reader<'a, S> {
+    /// Whether one shuffle reaches across a whole row. If not, each half is loaded on its own.
+    const ONE_REGISTER: bool = S::f32s::LEN == LANES;
+
     #[inline(always)]
     fn new(simd: S, track: &Track, frames: [&'a [u8]; 2]) -> Self {
         let [low, high, ..] = track.moving.to_le_bytes();
-        let shuffle = u8x32::load_array_ref(simd, &SPREAD_KEYS[usize::from(low)])
-            .combine(u8x32::load_array_ref(simd, &SPREAD_KEYS[usize::from(high)]));
+        let half_bytes = 2 * low.count_ones() as u8;
+        let [low, high] = each!(half in [0, 1] => {
+            u8x32::load_array_ref(simd, &SPREAD_KEYS[usize::from([low, high][half])])
+        });
+        let shuffle = low.combine(if Self::ONE_REGISTER { high + half_bytes } else { high });
         let window = track.offset as usize..track.offset as usize + WINDOW;
         Self {
             windows: each!(frame in [0, 1] => &frames[frame][window.clone()]),
             shuffle,
-            half_bytes: 2 * low.count_ones() as usize,
+            half_bytes: half_bytes.into(),
             row_bytes: 2 * (track.moving as u16).count_ones() as usize,
         }
     }
@@ -161,12 +194,17 @@ impl<'a, S: Simd> Reader<'a, S> {
     #[inline(always)]
     fn read(&self, frame: usize, component: usize) -> Wide<S> {
         let simd = self.shuffle.token();
-        let [low, high] = each!(half in [0, 1] => {
-            let start = component * self.row_bytes + half * self.half_bytes;
-            u8x32::block_splat(u8x16::from_slice(simd, &self.windows[frame][start..start + 16]))
-        });
-        let spread: i32x16<S> = low.combine(high).swizzle_dyn_within_blocks(self.shuffle).bitcast();
-        (spread >> 16).to_float()
+        let keys = &self.windows[frame][component * self.row_bytes..][..2 * LANES];
+        let spread = if Self::ONE_REGISTER {
+            let keys = u8x32::from_slice(simd, keys);
+            keys.combine(keys).swizzle_dyn(self.shuffle)
+        } else {
+            let [low, high] = each!(half in [0, 1] => {
+                u8x32::block_splat(u8x16::from_slice(simd, &keys[half * self.half_bytes..][..16]))
+            });
+            low.combine(high).swizzle_dyn_within_blocks(self.shuffle)
+        };
+        (spread.bitcast::<i32x16<S>>() >> 16).to_float()
     }
 }
 

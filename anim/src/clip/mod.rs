@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use desc::{Additive, Channel, ClipDesc, Interpolation, Property, Tolerance};
 pub use root_motion::{RootMotion, RootMotionDesc};
 
-use crate::blend::Sum;
+use crate::blend::{ClipSample, Sum};
 use crate::error::{self, Error, Result};
 use crate::playhead::Span;
 use crate::pose::{Layout, Pose};
@@ -72,7 +72,7 @@ impl Clip {
     /// Overwrites all of `pose` with the clip at `time` seconds, clamped to the clip.
     pub fn sample(&self, time: f32, pose: &mut Pose) -> Result<()> {
         self.expect_sample(time, pose)?;
-        Sum::single(pose).add_clip(self, time, 1.0);
+        Sum::single(pose).add_clips(&[ClipSample { clip: self, time, weight: 1.0 }], 1.0);
         Ok(())
     }
 
