@@ -4,3 +4,5 @@
 
 #[cfg(feature = "gltf")]
 pub mod gltf;
+#[cfg(feature = "t3d")]
+pub mod t3d;
