@@ -6,7 +6,7 @@ use glam::Mat4;
 use jogak_import::gltf::{self, Gltf};
 
 use crate::clip::{Channel, Clip, ClipDesc, Interpolation, Property};
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::model::Skin;
 use crate::skeleton::{Joint, Skeleton};
 use crate::transform::Transform;
@@ -22,6 +22,11 @@ pub struct Rig {
     /// One for each animation. One without a name is called `animation 0`, `animation 1` and so on.
     pub clips: Vec<Clip>,
 }
+
+/// Every clip holds a whole base pose, so a file's cost is its clips times its joints and weights.
+const MAX_BASE_VALUES: usize = 1 << 23;
+/// Channels may share accessors, so a small file can ask for far more keys than it holds.
+const MAX_KEYS: usize = 1 << 27;
 
 impl Rig {
     /// Reads a `.gltf` or `.glb` file.
@@ -43,6 +48,7 @@ impl Rig {
         let joints = file.nodes.iter().zip(file.parents());
         let joints: Vec<_> = joints.map(|(node, &parent)| joint(file, node, parent)).collect();
         let skeleton = Skeleton::new(joints)?;
+        expect_size(file, &skeleton)?;
         let skins = file.skins.iter().map(|s| skin(file, &skeleton, s)).collect::<Result<_>>()?;
         let clips = file.animations.iter().enumerate().map(|(index, animation)| {
             let name = animation.name.clone().filter(|name| !name.is_empty());
@@ -66,6 +72,18 @@ impl Rig {
 
 fn unreadable(error: gltf::Error) -> Error {
     Error::Format { format: "glTF", problem: error.to_string() }
+}
+
+fn expect_size(file: &Gltf, skeleton: &Skeleton) -> Result<()> {
+    let layout = skeleton.layout();
+    let bases = file.animations.len().saturating_mul(layout.joints + layout.morph_weights);
+    error::count("nodes times animations", 0, MAX_BASE_VALUES, bases)?;
+    let samplers = file.animations.iter().flat_map(|animation| {
+        animation.channels.iter().map(|channel| &animation.samplers[channel.sampler])
+    });
+    let accessors = samplers.flat_map(|sampler| [sampler.input, sampler.output]);
+    let keys = accessors.map(|index| file.accessors[index].count).fold(0, usize::saturating_add);
+    error::count("times and values in a file's channels", 0, MAX_KEYS, keys)
 }
 
 fn joint(file: &Gltf, node: &gltf::Node, parent: Option<usize>) -> Joint {

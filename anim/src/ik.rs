@@ -50,7 +50,8 @@ impl TwoBoneIk {
         let target = target - upper.translation;
 
         let (thigh, shin) = (knee.length(), knee.distance(ankle));
-        if !(thigh * shin).is_normal() || !target.length().is_finite() {
+        let handedness = middle_parent.determinant();
+        if !(thigh * shin).is_normal() || !handedness.is_normal() || !target.length().is_finite() {
             return Ok(false);
         }
         let reach = target.length().clamp((thigh - shin).abs(), thigh + shin);
@@ -76,7 +77,7 @@ impl TwoBoneIk {
 
         // An axis of rotation reverses in a mirror, where a direction does not.
         let axis = middle_parent.inverse().transform_vector3(bend.xyz()).normalize_or_zero();
-        let axis = axis * (bend.xyz().length() * middle_parent.determinant().signum());
+        let axis = axis * (bend.xyz().length() * handedness.signum());
         turn(pose, root, upper, carry * lift, self.weight)?;
         turn(pose, middle, lower, Quat::from_vec4(axis.extend(bend.w)).normalize(), self.weight)?;
         Ok((target.length() - reach).abs() <= 1e-5 * (thigh + shin))

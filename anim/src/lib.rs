@@ -21,6 +21,8 @@ mod simd;
 mod skeleton;
 mod spline;
 mod transform;
+#[cfg(feature = "unreal")]
+pub mod unreal;
 
 pub use glam;
 #[cfg(feature = "gltf")]

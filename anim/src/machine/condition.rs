@@ -54,7 +54,7 @@ impl Expression {
         self.value(parameters, clock) != 0.0
     }
 
-    pub(super) fn value(&self, parameters: &[f32], clock: &impl Fn() -> Clock) -> f32 {
+    fn value(&self, parameters: &[f32], clock: &impl Fn() -> Clock) -> f32 {
         let holds = |operand: &Self| operand.holds(parameters, clock);
         match self {
             Self::Number(number) => *number,
@@ -69,11 +69,6 @@ impl Expression {
             }
         }
     }
-}
-
-/// Whether a character may be in a name without backticks round it.
-pub(crate) fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || character == '_' || character == '.'
 }
 
 struct Parser<'a> {
@@ -128,7 +123,8 @@ impl Parser<'_> {
             return (self.parameter)(name).map(Expression::Parameter);
         }
         let numeric = self.rest.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-        let in_word = |c| is_name_character(c) || numeric && "+-".contains(c);
+        let in_word =
+            |c: char| c.is_alphanumeric() || "_.".contains(c) || numeric && "+-".contains(c);
         let (word, rest) =
             self.rest.split_at(self.rest.find(|c| !in_word(c)).unwrap_or(self.rest.len()));
         let expression = match word {

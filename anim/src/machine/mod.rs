@@ -5,7 +5,7 @@
 //! that a character out of sight can keep its events and root motion without being posed.
 
 mod compile;
-pub(crate) mod condition;
+mod condition;
 mod desc;
 #[cfg(feature = "json")]
 mod json;

@@ -11,3 +11,4 @@ mod machine;
 mod root_motion;
 mod spline;
 mod support;
+mod unreal;
