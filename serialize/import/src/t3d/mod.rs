@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use value::Value;
-use value::{is_balanced, split};
+use value::{fault, split};
 
 /// The most bytes in a file.
 pub const MAX_BYTES: usize = 512 << 20;
@@ -81,8 +81,8 @@ pub fn parse(bytes: &[u8]) -> Result<Block, Error> {
         let text = text.trim();
         let (keyword, rest) = first_word(text);
         let (kind, attributes) = first_word(rest);
-        if !is_balanced(text) {
-            return fail("a quote or a bracket is not closed; was the line cut or wrapped?".into());
+        if let Some(problem) = fault(text) {
+            return fail(problem.into());
         } else if keyword.eq_ignore_ascii_case("Begin") {
             if outer.len() == MAX_DEPTH {
                 return fail(format!("blocks are nested more than {MAX_DEPTH} deep"));

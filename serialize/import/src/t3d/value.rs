@@ -99,10 +99,26 @@ impl Nesting {
     }
 }
 
-pub(super) fn is_balanced(text: &str) -> bool {
-    let mut nesting = Nesting::default();
-    text.bytes().for_each(|byte| nesting.read(byte));
-    nesting.is_outside()
+/// What would make a line read as something other than what Unreal wrote.
+pub(super) fn fault(line: &str) -> Option<&'static str> {
+    let (mut nesting, mut last_closed) = (Nesting::default(), line.len());
+    for (at, byte) in line.bytes().enumerate() {
+        nesting.read(byte);
+        if byte == b')' && nesting.is_outside() {
+            last_closed = at + 1;
+        }
+        if !nesting.quoted && line.as_bytes()[at..].starts_with("\u{a0}".as_bytes()) {
+            return Some(
+                "a no-break space stands for a space; was the text copied from a web page?",
+            );
+        }
+    }
+    if !nesting.is_outside() {
+        return Some("a quote or a bracket is not closed; was the line cut or wrapped?");
+    }
+    // An array's index is followed by `=`, and a bracket in an object's name by a quote.
+    let rest = &line[last_closed..];
+    (!rest.is_empty() && !rest.contains(['=', '\''])).then_some("text follows the last bracket")
 }
 
 /// Splits at the ASCII `separators` that are outside quotes and brackets, and drops empty parts.
