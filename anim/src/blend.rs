@@ -215,8 +215,8 @@ const UPPER_TRIANGLE: [(usize, usize); 10] =
 /// has shrunk to 0.00004 of it.
 const MAX_SQUARINGS: usize = 9;
 /// The square of a matrix of trace 1 has this trace only if its lesser eigenvalues sum to under
-/// 0.026. Their fourth power, which is the error left, is then lost in rounding.
-const CONVERGED_TRACE: f32 = 0.95;
+/// 0.053. The error left is about their fourth power, or 0.002°.
+const CONVERGED_TRACE: f32 = 0.9;
 
 #[inline(always)]
 fn symmetric<S: Simd>([a, b, c, d, e, f, g, h, i, j]: [Wide<S>; 10]) -> [Quats<S>; 4] {
@@ -235,7 +235,8 @@ fn dominant_eigenvector<S: Simd>(simd: S, upper: &[Row; 10]) -> Quats<S> {
         if trace.simd_gt(CONVERGED_TRACE).all_true() {
             break;
         }
-        let scale = Wide::splat(simd, 1.0) / trace;
+        // Scale does not move an eigenvector, so the trace only has to stay near 1.
+        let scale = trace.approximate_recip();
         m = each!(i => each!(j => m[i][j] * scale));
     }
     // Every column is now a multiple of the eigenvector, and the largest diagonal marks the longest.

@@ -9,6 +9,8 @@ use super::keys::slerp_series;
 
 /// The most values, frames times moving curves, in one clip: an hour of 300 curves at 30 Hz.
 const MAX_VALUES: usize = 1 << 25;
+/// The most keys dropped in a row. It bounds the search, so a fit takes linear time.
+const MAX_STRIDE: usize = 128;
 
 /// Frames from `start` to `end` between which interpolation keeps every curve within `share` of
 /// its tolerance. A jump gets two frames at one time.
@@ -56,13 +58,13 @@ impl Fitter<'_> {
     fn cover(&mut self, mut from: f32, mut keys: &[f32]) -> Result<(), String> {
         while !keys.is_empty() {
             let fits = |&to: &f32| self.errors(from, to).all(|error| error <= 1.0);
-            // Doubling the stride before searching keeps the whole fit close to linear time.
-            let mut stride = 1;
-            while keys.get(stride).is_some_and(fits) {
+            // Most strides are short, so double the stride before searching by halves.
+            let (mut stride, near) = (1, &keys[..keys.len().min(MAX_STRIDE + 1)]);
+            while near.get(stride).is_some_and(fits) {
                 stride *= 2;
             }
             let known = stride / 2;
-            let reached = known + keys[known + 1..stride.min(keys.len())].partition_point(fits);
+            let reached = known + near[known + 1..stride.min(near.len())].partition_point(fits);
             if reached == 0 {
                 self.subdivide(from, keys[0])?;
             } else {
