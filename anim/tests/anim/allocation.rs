@@ -57,6 +57,23 @@ fn no_frame_allocates_not_even_the_first() {
 }
 
 #[test]
+fn a_crowd_allocates_nothing_in_a_frame() {
+    // With one thread in the pool, that thread's count covers every batch.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let machine = machine(BUSY);
+        let mut players: Vec<_> = (0..5000).map(|_| machine.player()).collect();
+        let mut model = vec![Mat4::ZERO; 2 * players.len()];
+        let mut crowd = Crowd::new(&chain(2), RotationBlend::Eigen);
+        let before = ALLOCATIONS.get();
+        let animated = crowd.animate(&mut players, &mut model, |player, workspace, pose| {
+            machine.update(player, 0.1, |_| {})?;
+            machine.pose(player, workspace, pose)
+        });
+        assert_eq!((animated, ALLOCATIONS.get()), (Ok(()), before));
+    });
+}
+
+#[test]
 fn everything_can_be_shared_between_threads() {
     fn shared<T: Send + Sync + 'static>() {}
     shared::<(Skeleton, Clip, Pose, BlendTree, machine::Machine, machine::Player, Spline, Crowd)>();

@@ -40,15 +40,18 @@ fn main() -> std::io::Result<()> {
 fn pipelines(suite: &mut Suite, work: &Workload) {
     // The peers interpolate keys by nlerp, and the blends differ where rotations are far apart.
     for (case, mode, limit) in
-        [("pipeline", RotationBlend::Normalized, 2e-4), ("eigen", RotationBlend::Eigen, 0.05)]
+        [("pipeline", RotationBlend::Normalized, 1e-3), ("eigen", RotationBlend::Eigen, 0.1)]
     {
         let case = &format!("{case}{}", work.variant);
         suite.ours(case, frames(work, Ours::new(work, mode), limit));
-        suite.peer(case, "plain glam", frames(work, Plain::<false>::new(work), 2e-3));
+        suite.peer(case, "plain glam", frames(work, Plain::<false>::new(work), 0.01));
+        // On the largest skeleton Fyrox takes over a second a frame.
         #[cfg(feature = "fyrox")]
-        suite.peer(case, "fyrox-animation", {
-            frames(work, jogak_bench_anim::fyrox::Fyrox::new(work), 0.02)
-        });
+        if work.skeleton.joints().len() < 100 {
+            suite.peer(case, "fyrox-animation", {
+                frames(work, jogak_bench_anim::fyrox::Fyrox::new(work), 0.1)
+            });
+        }
     }
 }
 
@@ -66,7 +69,7 @@ fn frames(work: &Workload, mut pipeline: impl Pipeline, limit: f32) -> impl FnMu
         let error =
             columns.map(|(a, b)| a.distance(b) / b.length()).sum::<f32>() / (4 * joints) as f32;
         assert!(
-            error < 5.0 * limit,
+            error < limit,
             "{} is {error} from the oracle",
             std::any::type_name_of_val(&pipeline)
         );
