@@ -71,6 +71,9 @@ impl<const D: usize> Bvh<D> {
         seams.resize(count + WIDTH, 0);
         if count > WIDTH {
             sort(entries, keys, spare_keys, seams, REFINEMENTS);
+        } else {
+            // One leaf has no seams. Those of an earlier build could keep `group` from ever ending.
+            seams.fill(0);
         }
         dispatch!(simd => {
             let leaves = group(simd, seams, count, groups);
