@@ -1,5 +1,6 @@
 //! Axis-aligned boxes: the public ones on glam, and the plain arrays behind them.
 
+use fearless_simd::{f32x16, prelude::*};
 use glam::{Affine2, Affine3A, Vec2, Vec3};
 
 use crate::Error;
@@ -31,6 +32,23 @@ impl<const D: usize> Extent<D> {
         } else {
             Err(Error::NotFinite)
         }
+    }
+
+    /// Up to sixteen boxes in SIMD lanes. The other lanes are NaN, which touches nothing.
+    #[inline(always)]
+    pub(crate) fn side_by_side<S: Simd>(
+        simd: S,
+        boxes: impl Iterator<Item = Self>,
+    ) -> Extent<D, f32x16<S>> {
+        let unused = [f32x16::splat(simd, f32::NAN); D];
+        let mut lanes = Extent { min: unused, max: unused };
+        for (lane, extent) in (0..16).zip(boxes) {
+            for axis in 0..D {
+                (lanes.min[axis][lane], lanes.max[axis][lane]) =
+                    (extent.min[axis], extent.max[axis]);
+            }
+        }
+        lanes
     }
 
     /// Grows by `margin` on every side, and stays finite.

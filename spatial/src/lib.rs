@@ -6,10 +6,14 @@ mod bvh;
 mod error;
 mod handle;
 mod occlusion;
+#[cfg(feature = "rayon")]
+mod parallel;
 mod scene;
 mod shapes;
 mod simd;
 mod store;
+#[cfg(feature = "rkyv")]
+mod stored;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,8 +26,10 @@ pub use handle::{Handle, Layers};
 pub use occlusion::{DepthOrder, Occluder, OccluderMesh, OcclusionBuffer, Sides};
 pub use scene::{Mobility, ObjectDesc, OccluderHandle, SceneIndex};
 pub use shapes::{Circle, Cone, Frustum, Obb, OrientedRect, Ray, Ray2, Sector, Shape, Sphere};
+#[cfg(feature = "rkyv")]
+pub use stored::{ArchivedStoredTree, StoredOctree, StoredQuadtree, StoredTree};
 pub use tree::{Octree, Quadtree, Tree};
 pub use view::{Hit, View};
 
-/// The most objects that a tree or a scene holds: about 134 million.
-pub const MAX_OBJECTS: usize = 1 << 27;
+/// The most objects that a tree or a scene holds: about 67 million.
+pub const MAX_OBJECTS: usize = 1 << bvh::INDEX_BITS;

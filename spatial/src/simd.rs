@@ -1,4 +1,7 @@
 //! Lets a geometric test be written once, for one box or for sixteen.
+//!
+//! SIMD code is only fast if it is inlined into a [`dispatch`]. The larger steps are not inlined in
+//! this crate's own tests, which add the portable level: LLVM takes minutes over that in one piece.
 
 use std::ops::{Add, BitAnd, Div, Mul, Sub};
 
@@ -123,12 +126,21 @@ impl<S: Simd> Real for f32x16<S> {
 
     #[inline(always)]
     fn raise_to(self, other: Self) -> Self {
-        other.simd_gt(self).select(other, self)
+        // x86 returns the second operand if either is NaN, in one quick instruction.
+        if cfg!(target_arch = "x86_64") {
+            other.max(self)
+        } else {
+            other.simd_gt(self).select(other, self)
+        }
     }
 
     #[inline(always)]
     fn lower_to(self, other: Self) -> Self {
-        other.simd_lt(self).select(other, self)
+        if cfg!(target_arch = "x86_64") {
+            other.min(self)
+        } else {
+            other.simd_lt(self).select(other, self)
+        }
     }
 }
 

@@ -3,10 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::bounds::Extent;
-use crate::bvh::{Bvh, Entry, bytes};
+use crate::bvh::{Bvh, Child, Entry, bytes};
 use crate::error::ensure;
 use crate::view::PartView;
 use crate::{Error, Handle, Layers, MAX_OBJECTS, View};
+
+/// A slot at its last generation is not used again, or old handles would come back to life.
+const RETIRED: u32 = u32::MAX;
 
 /// What a handle's index leads to.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -98,7 +101,11 @@ impl<T, const D: usize, const N: usize> Store<T, D, N> {
             if entries.len() == MAX_OBJECTS {
                 return Err(Error::Full);
             }
-            entries.push(Entry { bounds: bounds.checked()?, layers, child: entries.len() as u32 });
+            entries.push(Entry {
+                bounds: bounds.checked()?,
+                layers,
+                child: Child::new(0, entries.len()),
+            });
             part.values.push(value);
         }
         let count = entries.len();
@@ -107,6 +114,14 @@ impl<T, const D: usize, const N: usize> Store<T, D, N> {
         let slot = |object| Slot { generation: 0, address: Slot::address(0, object) };
         store.slots.extend((0..count).map(slot));
         Ok(store)
+    }
+
+    /// Takes slots and parts that have passed [`Slot::check`].
+    #[cfg(feature = "rkyv")]
+    pub(crate) fn from_parts(slots: Vec<Slot>, parts: [Part<T, D>; N]) -> Self {
+        let spare =
+            (0..).zip(&slots).filter(|(_, slot)| !slot.is_used() && slot.generation != RETIRED);
+        Self { spare_slots: spare.map(|(index, _)| index).collect(), slots, parts }
     }
 
     /// A view of the parts for which `wanted` holds.
@@ -257,8 +272,7 @@ impl<T, const D: usize, const N: usize> Store<T, D, N> {
     fn release(&mut self, index: usize) {
         let slot = &mut self.slots[index];
         slot.generation += 1;
-        // A slot that has used up its generations is retired, or old handles would come to life.
-        if slot.generation != u32::MAX {
+        if slot.generation != RETIRED {
             self.spare_slots.push(index as u32);
         }
     }

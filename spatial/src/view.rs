@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::marker::PhantomData;
 use std::ops::ControlFlow;
 
-use crate::bvh::Nodes;
+use crate::bvh::{BATCH, Batch, Nodes};
 use crate::store::Slot;
 use crate::{Bounds, Handle, Layers, Shape};
 
@@ -71,7 +71,7 @@ impl<T, const D: usize> Copy for PartView<'_, T, D> {}
 pub struct View<'a, T, B, const D: usize> {
     slots: &'a [Slot],
     parts: [Option<PartView<'a, T, D>>; 2],
-    bounds: PhantomData<B>,
+    bounds: PhantomData<fn() -> B>,
 }
 
 impl<T, B, const D: usize> Clone for View<'_, T, B, D> {
@@ -128,17 +128,43 @@ impl<'a, T, B: Bounds<D>, const D: usize> View<'a, T, B, D> {
         shape: &impl Shape<D>,
         mut visit: impl FnMut(Handle, &'a T) -> ControlFlow<R>,
     ) -> ControlFlow<R> {
-        let mut result = ControlFlow::Continue(());
-        let _ = self.parts().try_for_each(|part| {
-            shape.walk(part.nodes, &mut |objects| {
-                let part = *part;
-                objects.iter().try_for_each(|&object| {
+        for part in self.parts {
+            let Some(part) = part else { continue };
+            part.nodes.walk(
+                |nodes, walk| shape.step(nodes, walk),
+                |object| {
                     let (handle, value) = part.object(object);
-                    visit(handle, value).map_break(|value| result = ControlFlow::Break(value))
-                })
-            })
-        });
-        result
+                    visit(handle, value)
+                },
+            )?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// [`query`](Self::query) for each shape, whose index `visit` gets first. If most find a few
+    /// dozen objects or fewer, this is much faster than a loop, as their waits for memory overlap.
+    #[inline]
+    pub fn query_batch<S: Shape<D>>(
+        &self,
+        shapes: &[S],
+        mut visit: impl FnMut(usize, Handle, &'a T),
+    ) {
+        for part in self.parts() {
+            for (first, shapes) in (0..).step_by(BATCH).zip(shapes.chunks(BATCH)) {
+                let mut found = Batch::new();
+                if S::walk_batch(shapes, &part.nodes, &mut found) {
+                    for (shape, object) in found.hits() {
+                        let (handle, value) = part.object(object);
+                        visit(first + shape, handle, value);
+                    }
+                } else {
+                    let view = Self::new(self.slots, [Some(*part), None]);
+                    for (index, shape) in (first..).zip(shapes) {
+                        view.query(shape, |handle, value| visit(index, handle, value));
+                    }
+                }
+            }
+        }
     }
 
     /// The nearest object that `ray` hits.
@@ -245,7 +271,7 @@ impl<'a, T, B: Bounds<D>, const D: usize> View<'a, T, B, D> {
     /// Calls `visit` with the box of every node but the root, and its depth from 1. For drawing.
     pub fn for_each_node(&self, mut visit: impl FnMut(B, usize)) {
         for part in self.parts() {
-            part.nodes.for_each_branch(part.nodes.root as usize, 1, &mut |bounds, depth| {
+            part.nodes.for_each_branch(part.nodes.root.index(), 1, &mut |bounds, depth| {
                 visit(bounds.into(), depth);
             });
         }

@@ -7,6 +7,9 @@ use jogak_bench::Suite;
 use jogak_bench_spatial::{Spread, World};
 
 fn main() -> std::io::Result<()> {
+    // Once it has freed a block this large, glibc keeps freed memory. Otherwise it is chance
+    // whether a build, ours or a peer's, spends most of its time in page faults.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
     let mut suite = Suite::new("spatial");
     run(&mut suite);
     suite.finish()

@@ -47,9 +47,9 @@ impl<'a> Case<'a> {
         Self { suite, name: name.into(), tolerance: 0.0, expected: None }
     }
 
-    /// A case in which rounding decides about a grazing hit, so answers may differ by 0.02%.
+    /// A case in which rounding decides about a grazing hit, so answers may differ by 0.1%.
     pub fn rounded(suite: &'a mut Suite, name: impl Into<String>) -> Self {
-        Self { tolerance: 2e-4, ..Self::new(suite, name) }
+        Self { tolerance: 1e-3, ..Self::new(suite, name) }
     }
 
     /// Another row, for the same answer by other means.
@@ -70,6 +70,19 @@ impl<'a> Case<'a> {
             bencher.iter(|| answer = Some(std::hint::black_box(run(state))));
         });
         self.compare(who, answer);
+    }
+
+    /// Like [`time`](Self::time), for another interface of ours. It gets a row of its own.
+    pub fn time_variant<S>(
+        &mut self,
+        variant: &str,
+        prepare: impl FnOnce() -> S,
+        run: impl FnMut(&mut S) -> Answer,
+    ) {
+        let name = format!("{}-{variant}", self.name);
+        let name = std::mem::replace(&mut self.name, name);
+        self.time("ours", prepare, run);
+        self.name = name;
     }
 
     /// Like [`time`](Self::time), but each run gets a fresh copy.

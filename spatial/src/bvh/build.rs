@@ -4,11 +4,11 @@
 //! largest cell with at most sixteen objects becomes a leaf, each largest cell with at most sixteen
 //! leaves becomes a node, and so on up to the root.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
-use super::{Bvh, Entry, WIDTH, bytes};
-use crate::bounds::Extent;
-use crate::simd::{Real, dispatch};
+use super::{Bvh, Entry, LEAF, Node, WIDTH, bytes, place};
+
+use crate::simd::dispatch;
 
 /// Up to this many keys are sorted by comparison, and more by radix.
 const FEW: usize = 96;
@@ -24,18 +24,26 @@ pub(super) struct Scratch<const D: usize> {
     entries: Vec<Entry<D>>,
     /// A Morton code in the high half and an index into `entries` in the low half.
     keys: Vec<u64>,
-    spare_keys: Vec<u64>,
+    spare: Spare<D>,
     /// For each key, the rank of the cell wall between it and the next: larger cells rank higher.
     seams: Vec<u32>,
     /// How many children each node takes, level after level from the leaves up.
     groups: Vec<u8>,
 }
 
+/// Room for [`sort`] to work in.
+#[derive(Clone, Default)]
+struct Spare<const D: usize> {
+    positions: Vec<[[f32; WIDTH]; D]>,
+    keys: Vec<u64>,
+}
+
 impl<const D: usize> Scratch<D> {
     pub(super) fn memory(&self) -> usize {
         bytes(&self.entries)
             + bytes(&self.keys)
-            + bytes(&self.spare_keys)
+            + bytes(&self.spare.positions)
+            + bytes(&self.spare.keys)
             + bytes(&self.seams)
             + bytes(&self.groups)
     }
@@ -51,26 +59,25 @@ impl<const D: usize> Bvh<D> {
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.entries.clear();
         scratch.entries.reserve(self.places.len());
-        for (node, _) in self.nodes().iter().zip(&self.links).filter(|(_, link)| link.is_leaf) {
-            scratch.entries.extend(node.entries().map(|(_, entry)| entry));
-        }
+        self.view().objects().for_each(|entry| scratch.entries.push(entry));
         self.build_from(&mut scratch);
         self.scratch = scratch;
     }
 
     fn build_from(&mut self, scratch: &mut Scratch<D>) {
         self.clear();
-        let Scratch { entries, keys, spare_keys, seams, groups } = scratch;
+        let Scratch { entries, keys, spare, seams, groups } = scratch;
         let count = entries.len();
         if count == 0 {
             return;
         }
+        self.has_hidden = entries.iter().fold(false, |any, entry| any | (entry.layers == 0));
         keys.clear();
         keys.extend(0..count as u64);
-        spare_keys.resize(count, 0);
+
         seams.resize(count + WIDTH, 0);
         if count > WIDTH {
-            sort(entries, keys, spare_keys, seams, REFINEMENTS);
+            sort(entries, keys, spare, seams, REFINEMENTS);
         } else {
             // One leaf has no seams. Those of an earlier build could keep `group` from ever ending.
             seams.fill(0);
@@ -95,22 +102,25 @@ impl<const D: usize> Bvh<D> {
         leaves: usize,
     ) {
         for &size in &groups[..leaves] {
-            let leaf = self.add_node(true);
+            let leaf = self.add_node(LEAF);
             let members;
             (members, keys) = keys.split_at(size.into());
-            for (lane, &key) in members.iter().enumerate() {
-                self.attach(leaf, lane % WIDTH, &entries[key as u32 as usize]);
+            let node: &mut Node<D> = &mut bytemuck::cast_slice_mut(&mut self.rows)[leaf];
+            for (lane, &key) in (0..WIDTH).zip(members) {
+                let entry = &entries[key as u32 as usize];
+                node.set(lane, entry);
+                self.places[entry.child.0 as usize] = place(leaf, lane);
             }
         }
         let mut child = 0;
         for &size in &groups[leaves..] {
-            let node = self.add_node(false);
+            let node = self.add_node(self.as_child(child).height() + 1);
             for lane in 0..size.into() {
                 self.attach(node, lane, &self.summary(simd, child));
                 child += 1;
             }
         }
-        self.root = groups.len() as u32 - 1;
+        self.root = self.as_child(groups.len() - 1);
     }
 }
 
@@ -120,13 +130,15 @@ impl<const D: usize> Bvh<D> {
 fn sort<const D: usize>(
     entries: &[Entry<D>],
     keys: &mut [u64],
-    spare: &mut [u64],
+    spare: &mut Spare<D>,
     seams: &mut [u32],
     refinements_left: u32,
 ) {
     let count = keys.len();
     let digit = if count <= FEW { DIGIT } else { (count.ilog2() / 2 + 3).clamp(7, DIGIT) };
-    if refinements_left == 0 || !encode(entries, keys, 2 * digit) {
+    if refinements_left == 0
+        || !dispatch!(simd => encode(simd, entries, keys, &mut spare.positions, 2 * digit))
+    {
         // They share one centre, so any grouping will do: take them in sixteens.
         for (index, seam) in seams[..count - 1].iter_mut().enumerate() {
             *seam = (index + 1).trailing_zeros();
@@ -135,11 +147,14 @@ fn sort<const D: usize>(
     }
     if count <= FEW {
         keys.sort_unstable();
+    } else if (1..4).all(|quarter| code(keys[quarter * count / 4]) == code(keys[1])) {
+        // Most share a cell, beside a few far objects. That is quickest to partition.
+        keys.sort_unstable_by_key(|&key| code(key));
     } else {
-        radix_sort(keys, &mut spare[..count], digit);
+        spare.keys.resize(count.max(spare.keys.len()), 0);
+        radix_sort(keys, &mut spare.keys[..count], digit);
     }
 
-    let code = |key: u64| (key >> 32) as u32;
     for ((seam, &key), &next) in seams.iter_mut().zip(&*keys).zip(&keys[1..]) {
         // The exponent of a float is a logarithm that vectorises on every processor.
         let highest_bit = (code(key ^ next) as i32 as f32).to_bits() >> 23;
@@ -158,45 +173,75 @@ fn sort<const D: usize>(
     }
 }
 
+#[inline(always)]
+fn code(key: u64) -> u32 {
+    (key >> 32) as u32
+}
+
 /// Writes a code of `bits` bits into each key, unless all the objects have one centre.
-fn encode<const D: usize>(entries: &[Entry<D>], keys: &mut [u64], bits: u32) -> bool {
-    let mut span = Extent::<D>::EMPTY;
-    for &key in &*keys {
-        let bounds = &entries[key as u32 as usize].bounds;
-        for axis in 0..D {
-            span.min[axis] = span.min[axis].lower_to(bounds.position(axis));
-            span.max[axis] = span.max[axis].raise_to(bounds.position(axis));
+#[inline(always)]
+fn encode<S: Simd, const D: usize>(
+    simd: S,
+    entries: &[Entry<D>],
+    keys: &mut [u64],
+    positions: &mut Vec<[[f32; WIDTH]; D]>,
+    bits: u32,
+) -> bool {
+    // Unused lanes repeat the first object, so that they do not widen the span.
+    let position = |key: u64, axis| entries[key as u32 as usize].bounds.position(axis);
+    positions.clear();
+    positions.resize(
+        keys.len().div_ceil(WIDTH),
+        std::array::from_fn(|axis| [position(keys[0], axis); WIDTH]),
+    );
+    for (rows, keys) in positions.iter_mut().zip(keys.chunks(WIDTH)) {
+        for (lane, &key) in (0..WIDTH).zip(keys) {
+            for (axis, row) in rows.iter_mut().enumerate() {
+                row[lane] = position(key, axis);
+            }
         }
     }
-    let side = (0..D).map(|axis| span.max[axis] - span.min[axis]).fold(0.0, f32::max);
+    let (mut origin, mut side) = ([0.0; D], 0f32);
+    for axis in 0..D {
+        let (mut low, mut high) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
+        for rows in &*positions {
+            let row = f32x16::load_array_ref(simd, &rows[axis]);
+            (low, high) = (low.min(row), high.max(row));
+        }
+        origin[axis] = low.reduce_min();
+        side = side.max(high.reduce_max() - origin[axis]);
+    }
     let axis_bits = bits.div_ceil(D as u32);
     let scale = ((1 << axis_bits) as f32 - 0.01) / side;
     if !scale.is_finite() {
         return false;
     }
-    let spread = const { &spread_bits(D) };
-    for key in keys {
-        let index = *key as u32;
-        let bounds = &entries[index as usize].bounds;
-        let mut code = 0;
-        for axis in 0..D {
-            let cell = ((bounds.position(axis) - span.min[axis]) * scale) as usize;
-            code = code << 1 | spread[cell % spread.len()];
+    for (rows, keys) in positions.iter().zip(keys.chunks_mut(WIDTH)) {
+        let mut codes = u32x16::splat(simd, 0);
+        for (row, origin) in rows.iter().zip(origin) {
+            let cells: i32x16<S> = ((f32x16::load_array_ref(simd, row) - origin) * scale).to_int();
+            codes = codes << 1 | spread::<S, D>(cells.cast_unsigned());
         }
-        *key = u64::from(code >> (axis_bits * D as u32 - bits)) << 32 | u64::from(index);
+        let codes = codes >> (axis_bits * D as u32 - bits);
+        for (key, &code) in keys.iter_mut().zip(codes.as_slice()) {
+            *key = u64::from(code) << 32 | u64::from(*key as u32);
+        }
     }
     true
 }
 
-/// A table that moves bit `i` of its index to bit `i * stride`.
-const fn spread_bits(stride: usize) -> [u32; 1 << DIGIT] {
-    let mut table = [0; 1 << DIGIT];
-    let mut index = 1;
-    while index < table.len() {
-        table[index] = table[index / 2] << stride | (index % 2) as u32;
-        index += 1;
+/// Moves bit `i` to bit `i * D`, for as many bits as a code has for an axis.
+#[inline(always)]
+fn spread<S: Simd, const D: usize>(mut bits: u32x16<S>) -> u32x16<S> {
+    let masks = if D == 2 {
+        [0x00ff_00ff, 0x0f0f_0f0f, 0x3333_3333, 0x5555_5555]
+    } else {
+        [0x0300_00ff, 0x0300_f00f, 0x030c_30c3, 0x0924_9249]
+    };
+    for (step, mask) in [8, 4, 2, 1].into_iter().zip(masks) {
+        bits = (bits | bits << (step * (D as u32 - 1))) & mask;
     }
-    table
+    bits
 }
 
 /// Sorts by codes of two digits.

@@ -2,15 +2,16 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Bvh, Entry, NONE, Node, WIDTH, branch, node_and_lane};
+use super::{Bvh, Child, Entry, LEAF, NONE, Node, WIDTH, node_and_lane};
 use crate::bounds::Extent;
 use crate::simd::dispatch;
 
 impl<const D: usize> Bvh<D> {
     /// Adds an object with the next number.
     pub(crate) fn push(&mut self, bounds: Extent<D>, layers: u32) {
-        let entry = Entry { bounds, layers, child: self.places.len() as u32 };
+        let entry = Entry { bounds, layers, child: Child::new(0, self.places.len()) };
         self.places.push(NONE);
+        self.has_hidden |= layers == 0;
         self.insert(&entry);
     }
 
@@ -33,28 +34,28 @@ impl<const D: usize> Bvh<D> {
         } else {
             let layers = self.nodes()[leaf].layers[lane];
             self.detach(object);
-            self.insert(&Entry { bounds, layers, child: object as u32 });
+            self.insert(&Entry { bounds, layers, child: Child::new(0, object) });
         }
     }
 
     pub(crate) fn set_layers(&mut self, object: usize, layers: u32) {
         let (leaf, lane) = node_and_lane(self.places[object]);
         self.node_mut(leaf).layers[lane] = layers;
+        self.has_hidden |= layers == 0;
         self.refit(leaf);
     }
 
     fn insert(&mut self, entry: &Entry<D>) {
         self.wear += 1;
         if self.links.is_empty() {
-            self.root = self.add_node(true) as u32;
+            self.root = Child::new(LEAF, self.add_node(LEAF));
         }
-        let mut node = self.root as usize;
-        dispatch!(simd => while !self.links[node].is_leaf {
-            let parent = &self.nodes()[node];
-            let child = parent.children[closest_lane(simd, parent, &entry.bounds)];
-            node = branch(child).expect("only leaves hold objects");
+        let mut node = self.root;
+        dispatch!(simd => while node.height() > LEAF {
+            let parent = &self.nodes()[node.index()];
+            node = Child(parent.children[closest_lane(simd, parent, &entry.bounds)]);
         });
-        self.add_to(node, entry);
+        self.add_to(node.index(), entry);
     }
 
     /// Puts `entry` in a node, and splits it and its ancestors as far as they are full.
@@ -68,7 +69,8 @@ impl<const D: usize> Bvh<D> {
             entries[lane] = entry;
         }
         let cut = partition(&mut entries);
-        let sibling = self.add_node(self.links[node].is_leaf);
+        let height = entry.child.height() + 1;
+        let sibling = self.add_node(height);
         *self.node_mut(node) = Node::EMPTY;
         for (half, entries) in [(node, &entries[..cut]), (sibling, &entries[cut..])] {
             for (lane, entry) in entries.iter().enumerate() {
@@ -77,8 +79,8 @@ impl<const D: usize> Bvh<D> {
         }
         let (parent, lane) = match self.links[node].parent {
             NONE => {
-                self.root = self.add_node(false) as u32;
-                (self.root as usize, 0)
+                self.root = Child::new(height + 1, self.add_node(height + 1));
+                (self.root.index(), 0)
             }
             parent => node_and_lane(parent),
         };

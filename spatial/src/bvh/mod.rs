@@ -2,18 +2,22 @@
 //!
 //! It knows objects only by their numbers, which run from zero without gaps.
 
+mod batch;
 mod build;
 mod check;
 mod edit;
+mod list;
 mod nearest;
 mod node;
 mod pairs;
 mod walk;
 
+pub(crate) use batch::{BATCH, Batch};
+use fearless_simd::{mask32x16, prelude::*};
 pub(crate) use nearest::{Guide, Metric, Visitor};
-use node::{AlignedRow, NONE, WIDTH};
-pub(crate) use node::{Entry, Node, branch};
-pub(crate) use walk::Sink;
+use node::{AlignedRow, LEAF, NONE, WIDTH};
+pub(crate) use node::{Child, Entry, INDEX_BITS, Node};
+pub(crate) use walk::Walk;
 
 use crate::bounds::Extent;
 
@@ -22,11 +26,29 @@ use crate::bounds::Extent;
 pub struct Nodes<'a, const D: usize> {
     /// Empty if there are no objects.
     pub(crate) nodes: &'a [Node<D>],
-    pub(crate) root: u32,
+    pub(crate) root: Child,
     pub(crate) layers: u32,
+    /// Whether some object may be on no layer.
+    pub(crate) has_hidden: bool,
 }
 
 impl<const D: usize> Nodes<'_, D> {
+    /// The lanes of a node that are on the wanted layers. If all objects are, and the caller's test
+    /// `skips_unused` lanes anyway, the row of layers is not even fetched.
+    #[inline(always)]
+    fn wanted<S: Simd>(&self, simd: S, node: &Node<D>, skips_unused: bool) -> mask32x16<S> {
+        if skips_unused && self.layers == u32::MAX && !self.has_hidden {
+            return mask32x16::splat(simd, true);
+        }
+        node.on_layers(simd, self.layers)
+    }
+
+    /// Every object, whatever its layers.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Entry<D>> {
+        let entries = self.nodes.iter().flat_map(Node::entries).map(|(_, entry)| entry);
+        entries.filter(|entry| entry.child.height() == 0)
+    }
+
     /// Visits the boxes of the nodes below `node`, whose children are at `depth`.
     pub(crate) fn for_each_branch(
         &self,
@@ -35,7 +57,7 @@ impl<const D: usize> Nodes<'_, D> {
         visit: &mut dyn FnMut(Extent<D>, usize),
     ) {
         for (_, entry) in self.nodes.get(node).into_iter().flat_map(Node::entries) {
-            if let Some(child) = branch(entry.child) {
+            if let Some(child) = entry.child.node() {
                 visit(entry.bounds, depth);
                 self.for_each_branch(child, depth + 1, visit);
             }
@@ -63,7 +85,7 @@ struct Link<const D: usize> {
     parent: Place,
     /// The box that its parent has for it, copied here to spare a move six cache lines.
     bounds: Extent<D>,
-    is_leaf: bool,
+    height: u8,
 }
 
 #[derive(Clone, Default)]
@@ -72,13 +94,15 @@ pub(crate) struct Bvh<const D: usize> {
     rows: Vec<AlignedRow>,
     links: Vec<Link<D>>,
     spare_nodes: Vec<u32>,
-    root: u32,
+    root: Child,
     /// Where each object is.
     places: Vec<Place>,
     /// How much larger than its objects a leaf's box is made.
     margin: f32,
     /// Objects put in or taken out of leaves since the last build.
     wear: usize,
+    /// Whether an object has been on no layer since the last build.
+    has_hidden: bool,
     scratch: build::Scratch<D>,
 }
 
@@ -89,7 +113,12 @@ impl<const D: usize> Bvh<D> {
 
     #[inline]
     pub(crate) fn view(&self) -> Nodes<'_, D> {
-        Nodes { nodes: self.nodes(), root: self.root, layers: u32::MAX }
+        Nodes {
+            nodes: self.nodes(),
+            root: self.root,
+            layers: u32::MAX,
+            has_hidden: self.has_hidden,
+        }
     }
 
     #[inline]
@@ -103,7 +132,7 @@ impl<const D: usize> Bvh<D> {
         self.links.clear();
         self.spare_nodes.clear();
         self.places.clear();
-        (self.root, self.wear) = (0, 0);
+        (self.root, self.wear, self.has_hidden) = (Child::default(), 0, false);
     }
 
     /// Whether edits have cost queries enough speed to pay for a rebuild.
@@ -138,14 +167,20 @@ impl<const D: usize> Bvh<D> {
         &mut bytemuck::cast_slice_mut(&mut self.rows)[index]
     }
 
+    #[inline(always)]
+    fn as_child(&self, node: usize) -> Child {
+        Child::new(self.links[node].height.into(), node)
+    }
+
     /// Makes an empty node that hangs nowhere yet.
     #[inline(always)]
-    fn add_node(&mut self, is_leaf: bool) -> usize {
-        let link = Link { parent: NONE, bounds: Extent::EMPTY, is_leaf };
+    fn add_node(&mut self, height: usize) -> usize {
+        let link = Link { parent: NONE, bounds: Extent::EMPTY, height: height as u8 };
         if let Some(spare) = self.spare_nodes.pop() {
             self.links[spare as usize] = link;
             return spare as usize;
         }
+        assert!(self.links.len() < 1 << INDEX_BITS, "the nodes would take over 24 GiB");
         let rows: &[node::Row] = bytemuck::cast_slice(&[Node::<D>::EMPTY]);
         self.rows.extend(rows.iter().map(|&row| AlignedRow(row)));
         self.links.push(link);
@@ -156,20 +191,20 @@ impl<const D: usize> Bvh<D> {
     #[inline(always)]
     fn attach(&mut self, node: usize, lane: usize, entry: &Entry<D>) {
         self.node_mut(node).set(lane, entry);
-        match branch(entry.child) {
+        match entry.child.node() {
             Some(child) => {
                 let link = &mut self.links[child];
                 (link.parent, link.bounds) = (place(node, lane), entry.bounds);
             }
-            None => self.places[entry.child as usize] = place(node, lane),
+            None => self.places[entry.child.index()] = place(node, lane),
         }
     }
 
     /// The entry that a node's parent should have for it.
     #[inline(always)]
-    fn summary(&self, simd: impl fearless_simd::Simd, node: usize) -> Entry<D> {
-        let entry = self.nodes()[node].summary(simd, node);
-        let margin = if self.links[node].is_leaf { self.margin } else { 0.0 };
+    fn summary(&self, simd: impl Simd, node: usize) -> Entry<D> {
+        let entry = self.nodes()[node].summary(simd, self.as_child(node));
+        let margin = if entry.child.height() == LEAF { self.margin } else { 0.0 };
         Entry { bounds: entry.bounds.padded(margin), ..entry }
     }
 }

@@ -9,8 +9,39 @@ use crate::bounds::Extent;
 pub(crate) const WIDTH: usize = 16;
 /// The child of an unused lane, and the parent of the root.
 pub(crate) const NONE: u32 = u32::MAX;
-/// Set in a child that numbers a node. Without it, the child numbers an object.
-pub(crate) const BRANCH: u32 = 1 << 30;
+/// The height of a node that holds objects.
+pub(crate) const LEAF: usize = 1;
+/// Each level multiplies the edits that it takes to grow another, so this is out of reach.
+pub(crate) const MAX_HEIGHT: usize = 31;
+/// The bits of a [`Child`] that number it.
+pub(crate) const INDEX_BITS: u32 = 26;
+
+/// An object or a node: its number, and above that its height. An object's height is zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Child(pub u32);
+
+impl Child {
+    #[inline(always)]
+    pub(crate) fn new(height: usize, index: usize) -> Self {
+        Self((height << INDEX_BITS | index) as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize % (1 << INDEX_BITS)
+    }
+
+    #[inline(always)]
+    pub(crate) fn height(self) -> usize {
+        self.0 as usize >> INDEX_BITS
+    }
+
+    /// Its number, if it is a node.
+    #[inline(always)]
+    pub(crate) fn node(self) -> Option<usize> {
+        (self.height() > 0).then_some(self.index())
+    }
+}
 
 /// One row of a node, and one cache line.
 pub(crate) type Row = [u32; WIDTH];
@@ -26,15 +57,15 @@ pub(crate) struct Entry<const D: usize> {
     pub bounds: Extent<D>,
     /// For a branch, the union of the layers below it.
     pub layers: u32,
-    pub child: u32,
+    pub child: Child,
 }
 
 impl<const D: usize> Entry<D> {
     /// It is on no layer, which is what keeps queries out of unused lanes.
-    pub(crate) const UNUSED: Self = Self { bounds: Extent::EMPTY, layers: 0, child: NONE };
+    pub(crate) const UNUSED: Self = Self { bounds: Extent::EMPTY, layers: 0, child: Child(NONE) };
 }
 
-/// The children of a node are either all objects or all nodes. Any lane may be unused.
+/// The children of a node are all one lower than it. Any lane may be unused.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Node<const D: usize> {
@@ -65,7 +96,7 @@ impl<const D: usize> Node<D> {
         for axis in 0..D {
             (bounds.min[axis], bounds.max[axis]) = (self.min[axis][lane], self.max[axis][lane]);
         }
-        Entry { bounds, layers: self.layers[lane], child: self.children[lane] }
+        Entry { bounds, layers: self.layers[lane], child: Child(self.children[lane]) }
     }
 
     #[inline(always)]
@@ -78,7 +109,7 @@ impl<const D: usize> Node<D> {
     #[inline(always)]
     pub(crate) fn set(&mut self, lane: usize, entry: &Entry<D>) {
         self.set_bounds(lane, &entry.bounds);
-        (self.layers[lane], self.children[lane]) = (entry.layers, entry.child);
+        (self.layers[lane], self.children[lane]) = (entry.layers, entry.child.0);
     }
 
     /// The lanes in use, with their numbers.
@@ -108,11 +139,11 @@ impl<const D: usize> Node<D> {
         u32x16::load_array_ref(simd, &self.children).simd_eq(NONE)
     }
 
-    /// The entry by which a parent refers to this node, whose number is `index`.
-    #[inline(always)]
-    pub(crate) fn summary<S: Simd>(&self, simd: S, index: usize) -> Entry<D> {
+    /// The entry by which a parent refers to this node, which is `child`.
+    #[cfg_attr(not(test), inline(always))]
+    pub(crate) fn summary<S: Simd>(&self, simd: S, child: Child) -> Entry<D> {
         let boxes = self.boxes(simd);
-        let mut entry = Entry { child: index as u32 | BRANCH, ..Entry::UNUSED };
+        let mut entry = Entry { child, ..Entry::UNUSED };
         for axis in 0..D {
             entry.bounds.min[axis] = boxes.min[axis].reduce_min();
             entry.bounds.max[axis] = boxes.max[axis].reduce_max();
@@ -122,10 +153,4 @@ impl<const D: usize> Node<D> {
         }
         entry
     }
-}
-
-/// The number of the node that a child refers to, unless it refers to an object.
-#[inline(always)]
-pub(crate) fn branch(child: u32) -> Option<usize> {
-    (child & BRANCH != 0).then_some((child & (BRANCH - 1)) as usize)
 }

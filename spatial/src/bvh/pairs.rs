@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
 
-use super::{Entry, Node, Nodes, WIDTH, branch};
+use super::{Child, Entry, Node, Nodes, WIDTH};
 use crate::bounds::Extent;
 use crate::shapes::Region;
 use crate::simd::{Bits, dispatch};
@@ -14,7 +14,7 @@ type PairSink<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
 impl<const D: usize> Nodes<'_, D> {
     /// Reports each overlapping pair once.
     pub(crate) fn pairs(&self, sink: PairSink<'_>) -> ControlFlow<()> {
-        match self.nodes.get(self.root as usize) {
+        match self.nodes.get(self.root.index()) {
             Some(root) => self.pairs_within(root, sink),
             None => ControlFlow::Continue(()),
         }
@@ -22,14 +22,12 @@ impl<const D: usize> Nodes<'_, D> {
 
     /// Reports the overlaps of an object here with one in `other`, in that order.
     pub(crate) fn pairs_with(&self, other: &Self, sink: PairSink<'_>) -> ControlFlow<()> {
-        let entries = self.nodes.iter().flat_map(Node::entries).map(|(_, entry)| entry);
-        entries
-            .filter(|entry| branch(entry.child).is_none() && entry.layers & self.layers != 0)
-            .try_for_each(|entry| {
-                other.walk(&entry.bounds, &mut |found| {
-                    found.iter().try_for_each(|&object| sink(entry.child, object))
-                })
-            })
+        self.objects().filter(|entry| entry.layers & self.layers != 0).try_for_each(|entry| {
+            other.walk(
+                |nodes, walk| nodes.step(|| entry.bounds, walk),
+                |object| sink(entry.child.0, object),
+            )
+        })
     }
 
     fn pairs_within(&self, node: &Node<D>, sink: PairSink<'_>) -> ControlFlow<()> {
@@ -38,7 +36,7 @@ impl<const D: usize> Nodes<'_, D> {
                 let entry = node.get(lane % WIDTH);
                 let later = self.touching(simd, node, &entry.bounds) & !1 << lane;
                 self.pair_up(&entry, node, later, sink)?;
-                if let Some(child) = branch(entry.child) {
+                if let Some(child) = entry.child.node() {
                     self.pairs_within(&self.nodes[child], sink)?;
                 }
             }
@@ -74,17 +72,17 @@ impl<const D: usize> Nodes<'_, D> {
     ) -> ControlFlow<()> {
         for lane in Bits(lanes) {
             let other = node.children[lane % WIDTH];
-            match (branch(other), branch(entry.child)) {
+            match (Child(other).node(), entry.child.node()) {
                 (Some(a), Some(b)) => {
                     self.pairs_between(&self.nodes[a], &self.nodes[b], &entry.bounds, sink)?;
                 }
-                _ => sink(entry.child, other)?,
+                _ => sink(entry.child.0, other)?,
             }
         }
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn touching<S: Simd>(&self, simd: S, node: &Node<D>, bounds: &Extent<D>) -> u64 {
         (bounds.touches(&node.boxes(simd)) & node.on_layers(simd, self.layers)).to_bitmask()
     }

@@ -118,7 +118,7 @@ impl Camera {
 
     /// The rectangle around each box and the nearness of its nearest corner. A box that reaches the
     /// near plane covers the picture and is nearer than anything.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     pub(super) fn project<R: Real>(&self, boxes: &Extent<3, R>) -> (Extent<2, R>, R) {
         let zero = boxes.min[0].constant(0.0);
         let columns = self.matrix.to_cols_array_2d();

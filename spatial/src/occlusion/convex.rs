@@ -37,7 +37,7 @@ impl Vectors {
     }
 
     /// Transforms them as points if `w` is 1, and as directions if it is 0.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn project<S: Simd>(&self, simd: S, placement: &Placement, w: f32) -> Clip<S> {
         let columns = placement.matrix.to_cols_array_2d();
         let mut clip = [f32x16::splat(simd, 0.0); 4];
@@ -190,7 +190,7 @@ impl Convex {
     }
 
     /// The bits of the faces that face the camera, and the planes of all.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn front_planes<S: Simd>(
         &self,
         simd: S,
@@ -229,7 +229,7 @@ impl<S: Simd> Reach<S> {
         Self { ranges: Extent { min: [infinity; 3], max: [-infinity; 3] }, least_w: infinity }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn include(&mut self, start: &Clip<S>, run: &Clip<S>) {
         let ([x, y, w], [dx, dy, dw]) = (start.screen, run.screen);
         for [x, y, z, w] in [[x, y, start.z, w], [x + dx, y + dy, start.z + run.z, w + dw]] {

@@ -1,6 +1,6 @@
 //! The depth buffer: tiles of 4×4 blocks of 8×4 pixels. A tile is one vector, with a lane per block.
 
-use fearless_simd::{f32x16, i32x16, prelude::*, u8x16, u8x64, u32x16};
+use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, prelude::*, u8x16, u8x64, u32x16};
 use glam::{UVec2, Vec2};
 
 use crate::bounds::Extent;
@@ -27,6 +27,15 @@ struct Tile {
 
 impl Tile {
     const CLEAR: Self = Self { floor: [0.0; 16], layer: [0.0; 16], mask: [0; 16] };
+
+    /// Whether something at `nearness` would show in any of the pixels in `mask`.
+    #[cfg_attr(not(test), inline(always))]
+    fn shows<S: Simd>(&self, mask: u32x16<S>, nearness: f32) -> bool {
+        let under_floor = f32x16::load_array_ref(mask.simd, &self.floor).simd_gt(nearness);
+        let under_layer = f32x16::load_array_ref(mask.simd, &self.layer).simd_gt(nearness);
+        let uncovered = mask & !u32x16::load_array_ref(mask.simd, &self.mask);
+        (under_layer.select(uncovered, mask).simd_ne(0) & !under_floor).any_true()
+    }
 }
 
 #[derive(Clone)]
@@ -34,7 +43,7 @@ pub(super) struct DepthBuffer {
     pub columns: usize,
     pub rows: usize,
     tiles: Vec<Tile>,
-    /// The level above: the lowest `floor` of each tile, and then a vector's worth of padding.
+    /// The level above: the lowest `floor` of each tile, and padding so that 4×4 can always be read.
     floors: Vec<f32>,
 }
 
@@ -43,7 +52,12 @@ impl DepthBuffer {
         let columns = (width.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_WIDTH);
         let rows = (height.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_HEIGHT);
         let count = columns * rows;
-        Self { columns, rows, tiles: vec![Tile::CLEAR; count], floors: vec![0.0; count + 16] }
+        Self {
+            columns,
+            rows,
+            tiles: vec![Tile::CLEAR; count],
+            floors: vec![0.0; count + 3 * columns + 3],
+        }
     }
 
     pub(super) fn clear(&mut self) {
@@ -75,7 +89,7 @@ impl DepthBuffer {
     }
 
     /// Records that the pixels in `mask` are covered by something at least as near as `nearness`.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     pub(super) fn merge<S: Simd>(&mut self, index: usize, mask: u32x16<S>, nearness: f32x16<S>) {
         let simd = mask.simd;
         let tile = &mut self.tiles[index];
@@ -119,38 +133,65 @@ impl DepthBuffer {
         pixels
     }
 
-    /// Whether something at `nearness` would show in any of these [`pixels`](Self::pixels).
+    /// The bits of those `lanes` whose rectangle [`shows`](Self::shows).
     #[inline(always)]
+    pub(super) fn shows_each<S: Simd>(
+        &self,
+        rects: &Extent<2, f32x16<S>>,
+        nearness: f32x16<S>,
+        lanes: mask32x16<S>,
+    ) -> u64 {
+        let Extent { min: [left, top], max: [right, bottom] } = self.pixels(rects);
+        let mut shown = 0;
+        for lane in Bits(lanes.to_bitmask()) {
+            let pixels = Extent { min: [left[lane], top[lane]], max: [right[lane], bottom[lane]] };
+            shown |= u64::from(self.shows(nearness.simd, pixels, nearness[lane])) << lane;
+        }
+        shown
+    }
+
+    /// Whether something at `nearness` would show in any of these [`pixels`](Self::pixels).
+    #[cfg_attr(not(test), inline(always))]
     pub(super) fn shows<S: Simd>(&self, simd: S, pixels: Extent<2>, nearness: f32) -> bool {
-        let [left, top] = [pixels.min[0] as i32, pixels.min[1] as i32];
-        let [right, bottom] = [pixels.max[0] as i32, pixels.max[1] as i32];
-        let (first, last) = (left as usize / TILE_WIDTH, right as usize / TILE_WIDTH);
-        for row in top as usize / TILE_HEIGHT..bottom as usize / TILE_HEIGHT + 1 {
-            let y = lanes(simd) + (row * TILE_HEIGHT) as i32;
-            let in_rect = y.simd_ge(top) & y.simd_le(bottom);
-            let start = i32x16::splat(simd, left);
-            let end = in_rect.select(i32x16::splat(simd, right + 1), start);
-            let mut column = first;
-            while column <= last {
-                let index = row * self.columns + column;
-                let floors = f32x16::from_slice(simd, &self.floors[index..][..16]);
-                let open = !floors.simd_gt(nearness);
-                for offset in Bits(open.to_bitmask() & !(!1 << (last - column).min(15))) {
-                    let mask = span_mask(start, end, column + offset);
-                    let tile = &self.tiles[index + offset];
-                    let under_layer = f32x16::load_array_ref(simd, &tile.layer).simd_gt(nearness);
-                    let uncovered = mask & !u32x16::load_array_ref(simd, &tile.mask);
-                    let exposed = under_layer.select(uncovered, mask).simd_ne(0);
-                    let under_floor = f32x16::load_array_ref(simd, &tile.floor).simd_gt(nearness);
-                    if (exposed & !under_floor).any_true() {
-                        return true;
-                    }
+        let [left, top] = [whole(pixels.min[0]), whole(pixels.min[1])];
+        let [right, bottom] = [whole(pixels.max[0]), whole(pixels.max[1])];
+        let [first_row, last_row] = [top, bottom].map(|y| y as u32 as usize / TILE_HEIGHT);
+        let [first_column, last_column] = [left, right].map(|x| x as u32 as usize / TILE_WIDTH);
+        let (mut row, mut column) = (first_row, first_column);
+        // The upper level, 4×4 tiles at a time, which is all that most rectangles touch.
+        while row <= last_row {
+            let floors = &self.floors[row * self.columns + column..][..3 * self.columns + 4];
+            let line = |line: usize| f32x4::from_slice(simd, &floors[line * self.columns..][..4]);
+            let floors = line(0).combine(line(1)).combine(line(2).combine(line(3)));
+            let columns =
+                0x1111 * (15 >> 3usize.saturating_sub(last_column.saturating_sub(column)));
+            let rows = 0xffff >> (4 * 3usize.saturating_sub(last_row - row));
+            for open in Bits(!floors.simd_gt(nearness).to_bitmask() & columns & rows) {
+                let (row, column) = (row + open / 4, column + open % 4);
+                let y = lanes(simd) + (row * TILE_HEIGHT) as i32;
+                let start = i32x16::splat(simd, left);
+                let end = (y.simd_ge(top) & y.simd_le(bottom))
+                    .select(i32x16::splat(simd, right + 1), start);
+                if self.tiles[row * self.columns + column]
+                    .shows(span_mask(start, end, column), nearness)
+                {
+                    return true;
                 }
-                column += 16;
+            }
+            column += 4;
+            if column > last_column {
+                (row, column) = (row + 4, first_column);
             }
         }
         false
     }
+}
+
+/// Rounds a coordinate in the picture down, give or take 1/512. Unlike `as`, it need not saturate:
+/// the sum has 8 bits after the point.
+#[inline(always)]
+pub(super) fn whole(pixels: f32) -> i32 {
+    ((pixels + 32768.0).to_bits() >> 8) as i32 & (MAX_SIDE as i32 - 1)
 }
 
 #[inline(always)]
@@ -159,7 +200,7 @@ pub(super) fn lanes<S: Simd>(simd: S) -> i32x16<S> {
 }
 
 /// The block masks of a tile in `column`, whose sixteen rows are covered from `start` up to `end`.
-#[inline(always)]
+#[cfg_attr(not(test), inline(always))]
 pub(super) fn span_mask<S: Simd>(start: i32x16<S>, end: i32x16<S>, column: usize) -> u32x16<S> {
     let left = (column * TILE_WIDTH) as i32;
     let rows = bits_from(start - left) & !bits_from(end - left);

@@ -15,7 +15,6 @@ mod outline;
 mod surface;
 
 use std::fmt;
-use std::ops::ControlFlow;
 
 use camera::Camera;
 pub use camera::DepthOrder;
@@ -25,10 +24,12 @@ use glam::{Affine3A, UVec2};
 pub use mesh::{OccluderMesh, Sides};
 
 use crate::bounds::Extent;
-use crate::bvh::{Guide, Nodes, Sink};
+use crate::bvh::{Guide, Nodes, Walk};
 use crate::shapes::Region;
-use crate::simd::{Bits, Real, dispatch};
+use crate::simd::{Real, dispatch};
 use crate::{Aabb, Error, Frustum, Rect, Shape, View};
+
+const PICTURE: Extent<2> = Extent { min: [-1.0; 2], max: [1.0; 2] };
 
 /// A mesh in its place in the world.
 #[derive(Clone, Debug)]
@@ -160,11 +161,35 @@ impl OcclusionBuffer {
     /// Whether any of a rectangle may be seen. It is in normalised device coordinates, where the
     /// picture runs from −1 to 1, and `depth` is that of its nearest point.
     pub fn is_rect_visible(&self, rect: &Rect, depth: f32) -> bool {
-        const PICTURE: Rect = Rect::new(glam::Vec2::NEG_ONE, glam::Vec2::ONE);
         dispatch!(simd => {
             let pixels = self.depth.pixels(&Extent::from(*rect));
-            PICTURE.intersects(rect) && self.depth.shows(simd, pixels, self.camera.nearness(depth))
+            PICTURE.touches(&Extent::from(*rect)) && self.depth.shows(simd, pixels, self.camera.nearness(depth))
         })
+    }
+
+    /// Replaces the contents of `visible` with [`is_visible`](Self::is_visible) for each box. It is
+    /// faster than a loop, as it projects sixteen at a time.
+    pub fn test_boxes(&self, boxes: &[Aabb], visible: &mut Vec<bool>) {
+        visible.clear();
+        dispatch!(simd => for boxes in boxes.chunks(16) {
+            let lanes = Extent::side_by_side(simd, boxes.iter().map(|&bounds| bounds.into()));
+            let shown = self.refine(&lanes, self.touches(&lanes)).to_bitmask();
+            visible.extend((0..boxes.len()).map(|lane| shown >> lane & 1 == 1));
+        });
+    }
+
+    /// The same for [`is_rect_visible`](Self::is_rect_visible) and rectangles with their depths.
+    pub fn test_rects(&self, rects: &[(Rect, f32)], visible: &mut Vec<bool>) {
+        visible.clear();
+        dispatch!(simd => for rects in rects.chunks(16) {
+            let lanes = Extent::side_by_side(simd, rects.iter().map(|&(rect, _)| rect.into()));
+            let mut nearness = f32x16::splat(simd, 0.0);
+            for (nearness, &(_, depth)) in nearness.iter_mut().zip(rects) {
+                *nearness = self.camera.nearness(depth);
+            }
+            let shown = self.depth.shows_each(&lanes, nearness, PICTURE.touches(&lanes));
+            visible.extend((0..rects.len()).map(|lane| shown >> lane & 1 == 1));
+        });
     }
 
     /// The depth behind which a pixel hides everything, for drawing the buffer. Pixel (0, 0) is at
@@ -176,12 +201,12 @@ impl OcclusionBuffer {
 }
 
 impl Shape<3> for OcclusionBuffer {
-    fn walk(&self, nodes: Nodes<'_, 3>, sink: Sink<'_>) -> ControlFlow<()> {
-        nodes.walk(self, sink)
+    fn step(&self, nodes: &Nodes<'_, 3>, walk: &mut Walk) {
+        nodes.step(|| self, walk);
     }
 }
 
-impl Region<3> for OcclusionBuffer {
+impl Region<3> for &OcclusionBuffer {
     #[inline(always)]
     fn touches<R: Real>(&self, boxes: &Extent<3, R>) -> R::Mask {
         self.camera.frustum.touches(boxes)
@@ -189,15 +214,8 @@ impl Region<3> for OcclusionBuffer {
 
     #[inline(always)]
     fn refine<S: Simd>(&self, boxes: &Extent<3, f32x16<S>>, lanes: mask32x16<S>) -> mask32x16<S> {
-        let simd = boxes.min[0].simd;
         let (rects, nearness) = self.camera.project(boxes);
-        let Extent { min: [left, top], max: [right, bottom] } = self.depth.pixels(&rects);
-        let mut visible = 0;
-        for lane in Bits(lanes.to_bitmask()) {
-            let pixels = Extent { min: [left[lane], top[lane]], max: [right[lane], bottom[lane]] };
-            visible |= u64::from(self.depth.shows(simd, pixels, nearness[lane])) << lane;
-        }
-        mask32x16::from_bitmask(simd, visible)
+        mask32x16::from_bitmask(nearness.simd, self.depth.shows_each(&rects, nearness, lanes))
     }
 }
 

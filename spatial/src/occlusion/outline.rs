@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
-use super::depth::{TILE_HEIGHT, TILE_WIDTH, lanes, span_mask};
+use super::depth::{TILE_HEIGHT, TILE_WIDTH, lanes, span_mask, whole};
 use crate::bounds::Extent;
 use crate::simd::Real;
 
@@ -50,11 +50,11 @@ impl Outline<'_> {
     /// The rows of tiles that it may touch.
     #[inline(always)]
     pub(super) fn rows(&self) -> std::ops::Range<usize> {
-        let row = |y: f32| y as i32 as usize / TILE_HEIGHT;
+        let row = |y: f32| whole(y) as usize / TILE_HEIGHT;
         row(self.pixels.min[1])..row(self.pixels.max[1]) + 1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     pub(super) fn band<S: Simd>(&self, simd: S, row: usize) -> Band<S> {
         let y: f32x16<S> = (lanes(simd) + (row * TILE_HEIGHT) as i32).to_float();
         let first = f32x16::splat(simd, self.pixels.min[0].floor());

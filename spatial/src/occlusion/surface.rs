@@ -200,7 +200,7 @@ impl Patch {
     }
 
     /// Adds a triangle with this plane and least nearness, or else a border.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn add<S: Simd>(
         &mut self,
         simd: S,

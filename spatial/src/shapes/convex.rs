@@ -11,7 +11,7 @@ use crate::{Aabb, Rect};
 
 /// The points where `normal · point + offset >= 0`. The normal is no longer than 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct HalfSpace<const D: usize> {
+pub(super) struct HalfSpace<const D: usize> {
     normal: [f32; D],
     offset: f32,
 }
@@ -20,7 +20,7 @@ impl<const D: usize> HalfSpace<D> {
     const EVERYWHERE: Self = Self { normal: [0.0; D], offset: 0.0 };
 
     /// The least and greatest value of `normal · point` in each box.
-    #[inline(always)]
+    #[cfg_attr(not(test), inline(always))]
     fn project<R: Real>(normal: &[f32; D], boxes: &Extent<D, R>) -> (R, R) {
         // Adding -0.0 changes nothing, so the compiler drops the first sum.
         let (mut low, mut high) = (boxes.min[0].constant(-0.0), boxes.min[0].constant(-0.0));
@@ -61,7 +61,7 @@ impl<const D: usize, const N: usize> Region<D> for [HalfSpace<D>; N] {
 /// A box is reported unless it lies wholly outside one of the six planes. So nothing in view is
 /// missed, and a box just beyond an edge of the frustum may be reported too.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frustum([HalfSpace<3>; 6]);
+pub struct Frustum(pub(super) [HalfSpace<3>; 6]);
 
 impl Frustum {
     pub(crate) const EVERYWHERE: Self = Self([HalfSpace::EVERYWHERE; 6]);
@@ -97,11 +97,6 @@ impl Region<3> for Frustum {
     #[inline(always)]
     fn touches<R: Real>(&self, boxes: &Extent<3, R>) -> R::Mask {
         self.0.touches(boxes)
-    }
-
-    #[inline(always)]
-    fn encloses<R: Real>(&self, boxes: &Extent<3, R>) -> Option<R::Mask> {
-        self.0.encloses(boxes)
     }
 }
 

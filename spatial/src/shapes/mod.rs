@@ -6,15 +6,13 @@
 mod convex;
 mod ray;
 
-use std::ops::ControlFlow;
-
 pub use convex::{Cone, Frustum, Obb, OrientedRect, Sector};
 use fearless_simd::{Simd, f32x16, mask32x16};
 use glam::{Vec2, Vec3};
 pub use ray::{Ray, Ray2};
 
 use crate::bounds::Extent;
-use crate::bvh::{Nodes, Sink};
+use crate::bvh::{BATCH, Batch, Nodes, Walk};
 use crate::simd::Real;
 use crate::{Aabb, Rect};
 
@@ -26,11 +24,23 @@ use crate::{Aabb, Rect};
 pub trait Shape<const D: usize>: Sync {
     // Not generic, so that the SIMD code is compiled once, in this crate.
     #[doc(hidden)]
-    fn walk(&self, nodes: Nodes<'_, D>, sink: Sink<'_>) -> ControlFlow<()>;
+    fn step(&self, nodes: &Nodes<'_, D>, walk: &mut Walk);
+
+    /// Takes one to [`BATCH`] shapes, and returns false if they have to be queried one by one.
+    #[doc(hidden)]
+    fn walk_batch(_shapes: &[Self], _nodes: &Nodes<'_, D>, _found: &mut Batch) -> bool
+    where
+        Self: Sized,
+    {
+        false
+    }
 }
 
 /// A shape's test, for one box or for sixteen.
 pub(crate) trait Region<const D: usize> {
+    /// Whether `Extent::EMPTY` always fails the test.
+    const SKIPS_UNUSED: bool = false;
+
     fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask;
 
     /// The boxes that lie wholly inside, whose contents need no test. `None` if it does not pay.
@@ -47,6 +57,9 @@ pub(crate) trait Region<const D: usize> {
 }
 
 impl<const D: usize> Region<D> for Extent<D> {
+    // As long as it is finite.
+    const SKIPS_UNUSED: bool = true;
+
     #[inline(always)]
     fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask {
         self.reaches(&boxes.min, &boxes.max)
@@ -71,10 +84,11 @@ impl<const D: usize> Extent<D> {
         self.reaches(&other.max, &other.min)
     }
 
-    /// This box as a query: if it is inverted, it matches nothing.
+    /// This box as a query: finite, unless it is inverted or NaN and must match nothing.
     #[inline(always)]
-    fn or_empty(self) -> Self {
-        if (0..D).all(|axis| self.min[axis] <= self.max[axis]) { self } else { Self::EMPTY }
+    fn as_query(&self) -> Self {
+        let upright = (0..D).all(|axis| self.min[axis] <= self.max[axis]);
+        if upright { self.padded(0.0) } else { Self::EMPTY }
     }
 }
 
@@ -126,9 +140,18 @@ ball! {
 macro_rules! shapes {
     ($($name:ty, $dimensions:literal $(, $bounds:ty)?: |$shape:ident| $region:expr;)*) => {$(
         impl Shape<$dimensions> for $name {
-            fn walk(&self, nodes: Nodes<'_, $dimensions>, sink: Sink<'_>) -> ControlFlow<()> {
+            fn step(&self, nodes: &Nodes<'_, $dimensions>, walk: &mut Walk) {
                 let $shape = self;
-                nodes.walk($region, sink)
+                nodes.step(#[inline(always)] || $region, walk);
+            }
+
+            #[inline]
+            fn walk_batch(shapes: &[Self], nodes: &Nodes<'_, $dimensions>, found: &mut Batch) -> bool {
+                let regions: [_; BATCH] = std::array::from_fn(|index| {
+                    let $shape = &shapes[index.min(shapes.len() - 1)];
+                    $region
+                });
+                nodes.walk_batch(&regions, shapes.len(), found)
             }
         }
 
@@ -141,24 +164,24 @@ macro_rules! shapes {
             #[inline]
             pub fn intersects(&self, bounds: &$bounds) -> bool {
                 let $shape = self;
-                Region::touches($region, &Extent::from(*bounds))
+                $region.touches(&Extent::from(*bounds))
             }
         }
     };
 }
 
 shapes! {
-    Vec2, 2: |point| &Extent::from(Rect::new(*point, *point));
-    Vec3, 3: |point| &Extent::from(Aabb::new(*point, *point));
-    Rect, 2, Rect: |rect| &Extent::from(*rect).or_empty();
-    Aabb, 3, Aabb: |aabb| &Extent::from(*aabb).or_empty();
-    Circle, 2, Rect: |circle| &Ball { center: circle.center.into(), radius: circle.radius };
-    Sphere, 3, Aabb: |sphere| &Ball { center: sphere.center.into(), radius: sphere.radius };
-    OrientedRect, 2, Rect: |rect| &rect.0;
-    Obb, 3, Aabb: |obb| &obb.0;
-    Sector, 2, Rect: |sector| &sector.0;
-    Cone, 3, Aabb: |cone| &cone.0;
-    Ray2, 2, Rect: |ray| &ray.0;
-    Ray, 3, Aabb: |ray| &ray.0;
-    Frustum, 3, Aabb: |frustum| frustum;
+    Vec2, 2: |point| Extent::from(Rect::new(*point, *point)).as_query();
+    Vec3, 3: |point| Extent::from(Aabb::new(*point, *point)).as_query();
+    Rect, 2, Rect: |rect| Extent::from(*rect).as_query();
+    Aabb, 3, Aabb: |aabb| Extent::from(*aabb).as_query();
+    Circle, 2, Rect: |circle| Ball { center: circle.center.into(), radius: circle.radius };
+    Sphere, 3, Aabb: |sphere| Ball { center: sphere.center.into(), radius: sphere.radius };
+    OrientedRect, 2, Rect: |rect| rect.0;
+    Obb, 3, Aabb: |obb| obb.0;
+    Sector, 2, Rect: |sector| sector.0;
+    Cone, 3, Aabb: |cone| cone.0;
+    Ray2, 2, Rect: |ray| ray.0;
+    Ray, 3, Aabb: |ray| ray.0;
+    Frustum, 3, Aabb: |frustum| frustum.0;
 }

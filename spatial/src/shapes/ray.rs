@@ -30,17 +30,17 @@ impl<const D: usize> Slabs<D> {
 }
 
 impl<const D: usize> Metric<D> for Slabs<D> {
+    const IS_THIN: bool = true;
+
     #[inline(always)]
     fn measure<R: Real>(&self, boxes: &Extent<D, R>, limit: f32) -> (R, R::Mask) {
         let mut entry = boxes.min[0].constant(0.0);
         let mut exit = entry.constant(f32::INFINITY);
         for axis in 0..D {
             let (origin, inverse) = (self.origin[axis], self.inverse[axis]);
-            let (near, far) = if inverse.is_sign_negative() {
-                (boxes.max[axis], boxes.min[axis])
-            } else {
-                (boxes.min[axis], boxes.max[axis])
-            };
+            let backwards = entry.constant(inverse).at_most(entry.constant(0.0));
+            let near = R::choose(backwards, boxes.max[axis], boxes.min[axis]);
+            let far = R::choose(backwards, boxes.min[axis], boxes.max[axis]);
             // A ray that runs within a face gives 0 × ∞. The NaN is skipped, so that it hits.
             entry = entry.raise_to((near - origin) * inverse);
             exit = exit.lower_to((far - origin) * inverse);
@@ -50,6 +50,8 @@ impl<const D: usize> Metric<D> for Slabs<D> {
 }
 
 impl<const D: usize> Region<D> for Slabs<D> {
+    const SKIPS_UNUSED: bool = true;
+
     #[inline(always)]
     fn touches<R: Real>(&self, boxes: &Extent<D, R>) -> R::Mask {
         self.measure(boxes, self.length).1

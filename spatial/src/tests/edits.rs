@@ -265,6 +265,16 @@ impl<B: Bounds<D>, const D: usize> Comparison<'_, B, D> {
         assert_eq!(sorted(found), expected);
     }
 
+    fn batch<S: Shape<D>>(&self, shapes: impl Fn(f32) -> S, touches: impl Fn(&S, &B) -> bool) {
+        let shapes: Vec<_> = (0..19).map(|index| shapes(index as f32 * 0.3)).collect();
+        let mut found = vec![Vec::new(); shapes.len()];
+        self.0.query_batch(&shapes, |index, handle, &value| found[index].push((handle, value)));
+        for (shape, found) in shapes.iter().zip(found) {
+            let touching = self.1.iter().filter(|(_, bounds, _)| touches(shape, bounds));
+            assert_eq!(sorted(found), sorted(touching.map(|&(handle, _, value)| (handle, value))));
+        }
+    }
+
     fn ray(&self, ray: B::Ray, entry: impl Fn(&B::Ray, &B) -> Option<f32>) {
         // An exact test that misses a third of the objects and hits the others further on.
         let exact =
@@ -322,6 +332,7 @@ fn compare_2d(view: View<usize, Rect, 2>, list: &[(Handle, Rect, usize)], probe:
     both.region(Ray2::new(at, direction), Ray2::intersects);
     both.ray(Ray2::with_length(at, direction, size.x), Ray2::entry);
     both.nearest(at, probe.count, Rect::distance);
+    both.batch(|scale| Rect::from_center(at * scale, size), Rect::intersects);
     both.pairs(Rect::intersects);
 }
 
@@ -343,6 +354,7 @@ fn compare_3d(view: View<usize, Aabb, 3>, list: &[(Handle, Aabb, usize)], probe:
     both.region(Ray::with_length(at, direction, size.x), Ray::intersects);
     both.ray(Ray::new(at, direction), Ray::entry);
     both.nearest(at, probe.count, Aabb::distance);
+    both.batch(|scale| Aabb::from_center(at, size * scale), Aabb::intersects);
     both.pairs(Aabb::intersects);
 }
 

@@ -1,5 +1,6 @@
 //! Tests against brute force. They live inside the crate so that they can pick the SIMD path.
 
+mod edge_cases;
 mod edits;
 mod occlusion;
 

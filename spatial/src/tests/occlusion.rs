@@ -193,6 +193,13 @@ fn random_scenes_hide_nothing_that_a_ray_reaches() {
             buffer.draw_all(scene.occluders());
             let mut found = vec![false; boxes.len()];
             scene.all().query(&buffer, |_, &index| found[index] = true);
+            let mut tested = Vec::new();
+            buffer.test_boxes(
+                &boxes.iter().map(|(bounds, _)| *bounds).collect::<Vec<_>>(),
+                &mut tested,
+            );
+            assert_eq!(tested, found, "scene {seed}");
+            check_rects(&buffer, order, rng);
             for (&(bounds, seen), found) in boxes.iter().zip(found) {
                 assert!(found || !seen, "scene {seed} hides {bounds:?}");
                 assert_eq!(found, buffer.is_visible(&bounds), "scene {seed}, {bounds:?}");
@@ -203,6 +210,33 @@ fn random_scenes_hide_nothing_that_a_ray_reaches() {
         });
     }
     assert!(unseen > 1000 && culled * 10 > unseen * 8, "culled only {culled} of {unseen}");
+}
+
+/// Checks the test of rectangles, hierarchy and all, against a loop over their pixels.
+fn check_rects(buffer: &OcclusionBuffer, order: DepthOrder, rng: &mut Rng) {
+    let (size, mut rects, mut expected) = (buffer.size(), Vec::new(), Vec::new());
+    let flip = |depth: f32| if order == DepthOrder::Reversed { depth } else { 1.0 - depth };
+    for _ in 0..20 {
+        let first = UVec2::new(rng.u32(..size.x), rng.u32(..size.y));
+        let last = (first + UVec2::new(rng.u32(..160), rng.u32(..80))).min(size - 1);
+        let pixels =
+            (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| UVec2::new(x, y)));
+        let farthest =
+            pixels.map(|pixel| flip(buffer.depth_at(pixel).unwrap())).fold(1.0, f32::min);
+        let [min, max] =
+            [first, last].map(|pixel| (pixel.as_vec2() + 0.5) / size.as_vec2() * 2.0 - 1.0);
+        rects.push((Rect::new(min, max), flip(farthest)));
+        expected.push(true);
+        if farthest > 0.01 {
+            rects.push((Rect::new(min, max), flip(farthest * 0.999)));
+            expected.push(false);
+        }
+    }
+    let mut visible: Vec<_> =
+        rects.iter().map(|(rect, depth)| buffer.is_rect_visible(rect, *depth)).collect();
+    assert_eq!(visible, expected);
+    buffer.test_rects(&rects, &mut visible);
+    assert_eq!(visible, expected);
 }
 
 /// Checks that no ray gets past the depth that a pixel claims, above all at the corners of the

@@ -34,7 +34,12 @@ pub(crate) fn all(suite: &mut Suite) {
         .time("ours", hills, |hills| draw(buffer, camera, hills, &[Affine3A::IDENTITY]));
 
     draw(buffer, camera, &cube, &city::boxes());
-    Case::new(suite, "occlusion/test-rects").time("ours", city::rects, |rects| {
+    let (mut case, visible) = (Case::new(suite, "occlusion/test-rects"), &mut Vec::new());
+    case.time_variant("batch", city::rects, |rects| {
+        buffer.test_rects(rects, visible);
+        Answer { count: visible.iter().map(|&visible| u64::from(visible)).sum(), sum: 0 }
+    });
+    case.time("ours", city::rects, |rects| {
         each(rects, |(rect, depth), found| {
             found.count += u64::from(buffer.is_rect_visible(rect, *depth))
         })

@@ -1,7 +1,7 @@
 //! Cases in two dimensions.
 
 use jogak_bench::Suite;
-use jogak_bench_spatial::{Case, World};
+use jogak_bench_spatial::{Answer, Case, World};
 use jogak_spatial::{Aabb, Quadtree, Rect};
 use packed_spatial_index::{Box2D, Index2DBuilder, SearchWorkspace};
 use parry2d::partitioning::{Bvh, BvhBuildStrategy};
@@ -53,6 +53,15 @@ pub(crate) fn boxes(suite: &mut Suite, name: &str, world: &Lazy) {
             each(queries, |query, found| tree.query(query, |_, &object| found.add(object as usize)))
         },
     );
+    case.time_variant(
+        "batch",
+        || (ours(&objects()), queries()),
+        |(tree, queries)| {
+            let mut found = Answer::default();
+            tree.view().query_batch(queries, |_, _, &object| found.add(object as usize));
+            found
+        },
+    );
     let work = &mut SearchWorkspace::new();
     for size in [16, 32] {
         let prepare = || (packed(&objects(), size).finish_simd_f32().unwrap(), queries());
@@ -91,7 +100,12 @@ pub(crate) fn boxes(suite: &mut Suite, name: &str, world: &Lazy) {
 pub(crate) fn build(suite: &mut Suite, name: &str, world: &Lazy) {
     let mut case = Case::new(suite, format!("build2/{name}"));
     let objects = || rects(&world.boxes);
-    case.time_build("ours", objects, |rects| ours(rects));
+    let reporting_memory = || {
+        let bytes = ours(&objects()).memory() as f64 / world.boxes.len() as f64;
+        println!("build2/{name}: {bytes:.1} bytes per object");
+        objects()
+    };
+    case.time_build("ours", reporting_memory, |rects| ours(rects));
     case.time_build("packed f32", objects, |rects| packed(rects, 16).finish_simd_f32());
     case.time_build("packed f64", objects, |rects| packed(rects, 16).finish_simd());
     case.time_build("packed scalar", objects, |rects| packed(rects, 16).finish());

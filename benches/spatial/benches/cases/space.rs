@@ -79,6 +79,15 @@ fn rstar(boxes: &[Aabb]) -> RTree<GeomWithData<Rectangle<[f32; 3]>, u32>> {
 /// Us and the fastest peer.
 fn boxes_against_packed(case: &mut Case, world: &Lazy) {
     case.time("ours", || ours(&world.boxes), |tree| our_boxes(tree, &world.queries));
+    case.time_variant(
+        "batch",
+        || ours(&world.boxes),
+        |tree| {
+            let mut found = Answer::default();
+            tree.view().query_batch(&world.queries, |_, _, &object| found.add(object as usize));
+            found
+        },
+    );
     let work = &mut SearchWorkspace::new();
     for size in [16, 32] {
         let prepare = || packed(&world.boxes, size).finish_simd_f32().unwrap();
@@ -255,7 +264,12 @@ pub(crate) fn frustums(suite: &mut Suite, name: &str, range: f32, world: &Lazy) 
 pub(crate) fn build(suite: &mut Suite, name: &str, world: &Lazy) {
     let mut case = Case::new(suite, format!("build3/{name}"));
     let objects = || &world.boxes[..];
-    case.time_build("ours", objects, |boxes| ours(boxes));
+    let reporting_memory = || {
+        let bytes = ours(objects()).memory() as f64 / world.boxes.len() as f64;
+        println!("build3/{name}: {bytes:.1} bytes per object");
+        objects()
+    };
+    case.time_build("ours", reporting_memory, |boxes| ours(boxes));
     case.time_build("packed f32", objects, |boxes| packed(boxes, 16).finish_simd_f32());
     case.time_build("packed f64", objects, |boxes| packed(boxes, 16).finish_simd());
     case.time_build("packed scalar", objects, |boxes| packed(boxes, 16).finish());
