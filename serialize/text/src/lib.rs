@@ -37,15 +37,23 @@ pub fn from_file<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error
 pub struct Reader {
     /// The longest input. 256 MiB by default.
     pub max_bytes: usize,
-    /// How deep arrays and objects may nest. 128 by default; each level takes stack.
+    /// How deep arrays and objects may nest. 256 by default; each level takes stack.
     pub max_depth: usize,
     /// Skips keys that a struct lacks. Off by default, so that a misspelt key is an error.
     pub ignore_unknown_fields: bool,
+    /// Hands integers of more than 64 bits to dynamic values exactly. Few take them, so by default
+    /// they become floats, as in JavaScript. Fields of type `u128` and `i128` are always exact.
+    pub wide_integers: bool,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        Self { max_bytes: 256 << 20, max_depth: 128, ignore_unknown_fields: false }
+        Self {
+            max_bytes: 256 << 20,
+            max_depth: 256,
+            ignore_unknown_fields: false,
+            wide_integers: false,
+        }
     }
 }
 

@@ -105,17 +105,24 @@ impl<'de> Parser<'de> {
                 None => return visitor.visit_f64(finite(text, f64::is_finite)?),
             },
         };
-        match (negative, 0i128.checked_sub_unsigned(magnitude)) {
-            (false, _) => match u64::try_from(magnitude) {
-                Ok(small) => visitor.visit_u64(small),
-                Err(_) => visitor.visit_u128(magnitude),
-            },
-            (true, Some(value)) => match i64::try_from(value) {
-                Ok(small) => visitor.visit_i64(small),
-                Err(_) => visitor.visit_i128(value),
-            },
-            (true, None) => visitor.visit_f64(-(magnitude as f64)),
-        }
+        visit_integer(negative, magnitude, true, visitor)
+    }
+}
+
+/// Uses the narrowest form that holds the number, and 128 bits only if `wide`.
+fn visit_integer<'de, V: Visitor<'de>>(
+    negative: bool,
+    magnitude: u128,
+    wide: bool,
+    visitor: V,
+) -> Result<V::Value, Error> {
+    match (negative, 0i128.checked_sub_unsigned(magnitude)) {
+        (false, _) if let Ok(small) = u64::try_from(magnitude) => visitor.visit_u64(small),
+        (false, _) if wide => visitor.visit_u128(magnitude),
+        (false, _) => visitor.visit_f64(magnitude as f64),
+        (true, Some(value)) if let Ok(small) = i64::try_from(value) => visitor.visit_i64(small),
+        (true, Some(value)) if wide => visitor.visit_i128(value),
+        (true, _) => visitor.visit_f64(-(magnitude as f64)),
     }
 }
 
@@ -189,16 +196,11 @@ impl<'de> Deserializer<'de> for &mut Parser<'de> {
             Some(b'n') if self.scanner.keyword("null") => visitor.visit_unit(),
             Some(b't') if self.scanner.keyword("true") => visitor.visit_bool(true),
             Some(b'f') if self.scanner.keyword("false") => visitor.visit_bool(false),
-            // Few dynamic values take 128-bit integers, so those become floats, as in JavaScript.
             _ => match self.scanner.number()? {
-                Number::Integer { negative: false, magnitude } => match u64::try_from(magnitude) {
-                    Ok(value) => visitor.visit_u64(value),
-                    Err(_) => visitor.visit_f64(magnitude as f64),
-                },
-                Number::Integer { negative: true, magnitude } => match magnitude {
-                    1..=0x8000_0000_0000_0000 => visitor.visit_i64(-(magnitude as i128) as i64),
-                    _ => visitor.visit_f64(-(magnitude as f64)),
-                },
+                Number::Integer { negative: true, magnitude: 0 } => visitor.visit_f64(-0.0),
+                Number::Integer { negative, magnitude } => {
+                    visit_integer(negative, magnitude, self.settings.wide_integers, visitor)
+                }
                 Number::Decimal(text) => visitor.visit_f64(finite(text, f64::is_finite)?),
                 Number::NotFinite(value) => visitor.visit_f64(value),
             },

@@ -38,10 +38,12 @@ impl<'a> Scanner<'a> {
         &self.text[self.offset..]
     }
 
+    #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.offset).copied()
     }
 
+    #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
         let rest = &self.text.as_bytes()[self.offset..];
         let count = rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
@@ -49,6 +51,7 @@ impl<'a> Scanner<'a> {
         count
     }
 
+    #[inline(always)]
     fn eat(&mut self, text: &str) -> bool {
         let found = self.text.as_bytes()[self.offset..].starts_with(text.as_bytes());
         self.offset += if found { text.len() } else { 0 };
@@ -80,7 +83,9 @@ impl<'a> Scanner<'a> {
     pub(crate) fn peek(&mut self) -> Result<Option<u8>, Error> {
         loop {
             match self.byte() {
-                Some(b' ' | b'\t'..=b'\r') => self.offset += 1,
+                Some(b' ' | b'\t'..=b'\r') => {
+                    self.skip_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
+                }
                 Some(byte @ (b'/' | 0x80..)) => {
                     if !self.skip_comment_or_wide_space()? {
                         return Ok(Some(byte));
@@ -158,7 +163,7 @@ impl<'a> Scanner<'a> {
             }
         }
         if self.offset == whole_end
-            && let Ok(magnitude) = whole.parse()
+            && let Ok(magnitude) = whole.parse::<u64>().map(u128::from).or_else(|_| whole.parse())
         {
             return Ok(Number::Integer { negative, magnitude });
         }
@@ -243,6 +248,9 @@ impl<'a> Scanner<'a> {
             self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         }
         let mut name = Cow::Borrowed(&self.text[start..self.offset]);
+        if self.byte() == Some(b':') && !name.is_empty() {
+            return Ok(name);
+        }
         loop {
             let allowed = if name.is_empty() { starts_name } else { continues_name };
             let here = self.offset;

@@ -1,7 +1,5 @@
 //! The serde serializer. It lays text out as a person would: short values stay on one line.
 
-use std::fmt::{Debug, Write};
-
 use serde::ser::{self, Error as _, Serialize};
 
 use crate::{Error, ErrorKind, Reader};
@@ -20,53 +18,61 @@ pub fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
 }
 
 fn write<T: Serialize + ?Sized>(value: &T, strict: bool) -> Result<String, Error> {
-    let mut writer = Writer { text: String::new(), strict, open: Vec::new(), spare: String::new() };
+    let mut writer = Writer { strict, ..Writer::default() };
     value.serialize(&mut writer)?;
     Ok(writer.text + "\n")
 }
 
+#[derive(Default)]
 struct Writer {
     text: String,
     strict: bool,
     open: Vec<Container>,
+    /// Where the line break before each item of the open containers is.
+    breaks: Vec<usize>,
     spare: String,
 }
 
 struct Container {
     /// Just past the opening bracket.
     start: usize,
+    /// Where its items begin in `breaks`.
+    first_break: usize,
     holds_containers: bool,
     holds_lines: bool,
 }
 
 impl Writer {
-    fn plain(&mut self, value: impl Debug) -> Result<(), Error> {
-        write!(self.text, "{value:?}").map_err(Error::custom)
+    fn plain(&mut self, text: &str) -> Result<(), Error> {
+        self.text.push_str(text);
+        Ok(())
     }
 
-    fn float(&mut self, value: impl Debug + Into<f64> + Copy) -> Result<(), Error> {
+    fn float(&mut self, value: impl zmij::Float + Into<f64> + Copy) -> Result<(), Error> {
         let word = match value.into() {
             f64::INFINITY => "Infinity",
             f64::NEG_INFINITY => "-Infinity",
             wide if wide.is_nan() => "NaN",
-            _ => return self.plain(value),
+            _ => return self.plain(zmij::Buffer::new().format_finite(value)),
         };
-        if self.strict { self.string(word) } else { self.plain(format_args!("{word}")) }
+        if self.strict { self.string(word) } else { self.plain(word) }
     }
 
     fn string(&mut self, text: &str) -> Result<(), Error> {
         self.text.push('"');
-        for c in text.chars() {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        let (plain, rest) = text.split_at(text.bytes().take_while(|&byte| is_plain(byte)).count());
+        self.text.push_str(plain);
+        for c in rest.chars() {
             match c {
                 '"' | '\\' | '\n' | '\r' | '\t' => self.text.extend(c.escape_default()),
                 _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => {
-                    self.plain(format_args!("\\u{:04x}", u32::from(c)))?;
+                    self.text += &format!("\\u{:04x}", u32::from(c));
                 }
                 _ => self.text.push(c),
             }
         }
-        self.text.push('"');
-        Ok(())
+        self.plain("\"")
     }
 
     fn begin(&mut self, bracket: char) -> Result<&mut Self, Error> {
@@ -75,28 +81,40 @@ impl Writer {
             return Err(ErrorKind::TooDeep { limit }.into());
         }
         self.text.push(bracket);
-        let start = self.text.len();
-        self.open.push(Container { start, holds_containers: false, holds_lines: false });
+        let (start, first_break) = (self.text.len(), self.breaks.len());
+        self.open.push(Container {
+            start,
+            first_break,
+            holds_containers: false,
+            holds_lines: false,
+        });
         Ok(self)
     }
 
     fn new_line(&mut self) {
         self.text.push('\n');
-        self.text.extend(std::iter::repeat_n(INDENT, self.open.len()));
+        self.open.iter().for_each(|_| self.text.push_str(INDENT));
+    }
+
+    fn begin_item(&mut self) {
+        self.breaks.push(self.text.len());
+        self.new_line();
+    }
+
+    fn name(&mut self, name: &str) -> Result<(), Error> {
+        self.begin_item();
+        if !self.strict && is_bare(name) { self.plain(name) } else { self.string(name) }?;
+        self.plain(": ")
     }
 
     fn key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-        self.new_line();
+        self.begin_item();
         let start = self.text.len();
         key.serialize(&mut *self)?;
         let written = &self.text[start..];
         if written.starts_with(['[', '{']) || written == "null" {
             return Err(Error::custom("a key must be a string, a number or a unit variant"));
         }
-        let is_bare = |name: &str| {
-            name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte))
-        };
         if !written.starts_with('"') {
             self.text.insert(start, '"');
             self.text.push('"');
@@ -104,8 +122,7 @@ impl Writer {
             self.text.pop();
             self.text.remove(start);
         }
-        self.text.push_str(": ");
-        Ok(())
+        self.plain(": ")
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
@@ -115,7 +132,7 @@ impl Writer {
     }
 
     fn begin_variant(&mut self, name: &str) -> Result<&mut Self, Error> {
-        self.begin('{')?.key(name).map(|()| self)
+        self.begin('{')?.name(name).map(|()| self)
     }
 
     fn end_variant(&mut self) {
@@ -126,23 +143,23 @@ impl Writer {
     /// Items were written one to a line. This joins the lines where they fit.
     fn close(&mut self, bracket: char) {
         let Some(container) = self.open.pop() else { return };
-        let before = &self.text[..container.start];
-        let column = before.len() - before.rfind('\n').map_or(0, |index| index + 1);
-        let body = &self.text[container.start..];
-        let items = || body.lines().skip(1).map(str::trim_start);
-        let is_top_object = self.open.is_empty() && bracket == '}' && !body.is_empty();
-        let fits = !container.holds_lines
-            && !is_top_object
-            && column + items().take(WIDTH).map(|item| item.len() + 1).sum::<usize>() < WIDTH - 2;
+        let breaks = &self.breaks[container.first_break..];
+        let line_start = self.breaks[..container.first_break].last().map_or(0, |at| at + 1);
+        let indent_len = INDENT.len() * (self.open.len() + 1);
+        let joined_len = self.text.len() - line_start - breaks.len() * indent_len;
+        let is_top_object = self.open.is_empty() && bracket == '}' && !breaks.is_empty();
+        let fits = !container.holds_lines && !is_top_object && joined_len < WIDTH - 2;
 
         if fits || bracket == ']' && !container.holds_containers {
-            let indent = INDENT.repeat(if fits { 0 } else { self.open.len() + 1 });
             let mut used = if fits { 0 } else { WIDTH };
             self.spare.clear();
-            for item in items() {
+            for (&at, end) in
+                breaks.iter().zip(breaks.iter().skip(1).copied().chain([self.text.len()]))
+            {
+                let (new_line, item) = self.text[at..end].split_at(1 + indent_len);
                 if used + 1 + item.len() > WIDTH {
-                    self.spare.extend(["\n", &indent]);
-                    used = indent.len();
+                    self.spare.push_str(new_line);
+                    used = indent_len;
                 } else if used > 0 || bracket == '}' {
                     self.spare.push(' ');
                     used += 1;
@@ -153,6 +170,7 @@ impl Writer {
             self.text.truncate(container.start);
             self.text.push_str(&self.spare);
         }
+        self.breaks.truncate(container.first_break);
         let is_empty = self.text.len() == container.start;
         if !is_empty && (fits || self.strict) {
             self.text.pop();
@@ -170,10 +188,15 @@ impl Writer {
     }
 }
 
-macro_rules! plain {
+fn is_bare(name: &str) -> bool {
+    name.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$')
+}
+
+macro_rules! integers {
     ($($method:ident $type:ty)*) => {$(
         fn $method(self, value: $type) -> Result<(), Error> {
-            self.plain(value)
+            self.plain(itoa::Buffer::new().format(value))
         }
     )*};
 }
@@ -191,10 +214,13 @@ impl ser::Serializer for &mut Writer {
     type SerializeStruct = Self;
     type SerializeStructVariant = Self;
 
-    plain! {
-        serialize_bool bool
+    integers! {
         serialize_i8 i8 serialize_i16 i16 serialize_i32 i32 serialize_i64 i64 serialize_i128 i128
         serialize_u8 u8 serialize_u16 u16 serialize_u32 u32 serialize_u64 u64 serialize_u128 u128
+    }
+
+    fn serialize_bool(self, value: bool) -> Result<(), Error> {
+        self.plain(if value { "true" } else { "false" })
     }
 
     fn serialize_f32(self, value: f32) -> Result<(), Error> {
@@ -226,7 +252,7 @@ impl ser::Serializer for &mut Writer {
     }
 
     fn serialize_unit(self) -> Result<(), Error> {
-        self.plain(format_args!("null"))
+        self.plain("null")
     }
 
     fn serialize_unit_struct(self, _: Name) -> Result<(), Error> {
@@ -301,9 +327,9 @@ macro_rules! compound {
                 $($key: Name,)?
                 value: &T,
             ) -> Result<(), Error> {
-                $(self.key($key)?;)?
+                $(self.name($key)?;)?
                 if $bracket == ']' {
-                    self.new_line();
+                    self.begin_item();
                 }
                 self.item(value)
             }

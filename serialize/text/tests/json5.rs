@@ -95,11 +95,11 @@ fn files_are_named_and_may_come_from_windows() {
 #[test]
 fn nesting_is_limited() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
-    let deepest: Value = from_str(&nested(128)).unwrap();
+    let deepest: Value = from_str(&nested(256)).unwrap();
     assert!(to_string(&deepest).is_ok() && to_string(&[deepest]).is_err());
-    for text in [nested(129), "[".repeat(1_000_000), "{a:".repeat(20_000)] {
+    for text in [nested(257), "[".repeat(1_000_000), "{a:".repeat(20_000)] {
         let error = from_str::<Value>(&text).unwrap_err();
-        assert!(matches!(error.kind(), ErrorKind::TooDeep { limit: 128 }));
+        assert!(matches!(error.kind(), ErrorKind::TooDeep { limit: 256 }));
     }
     #[derive(Debug, PartialEq, Deserialize)]
     struct Hollow(Option<Box<Hollow>>);
