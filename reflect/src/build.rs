@@ -1,0 +1,382 @@
+//! Building values whose types are known only at run time.
+//!
+//! Whatever was built before an error is dropped. After a panic it may leak, but is never
+//! dropped twice.
+
+use std::alloc::{self, Layout};
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ptr::{self, NonNull};
+
+use crate::defaults::Defaults;
+use crate::error::deeper;
+use crate::{
+    Error, ErrorKind, Field, Name, Record, Reflect, Shape, Type, UnknownFields, Value, Variant,
+};
+
+/// Uninitialised memory, which is freed without being looked at.
+pub struct Allocation(NonNull<u8>, Layout);
+
+impl Allocation {
+    /// Allocates, unless the size is zero.
+    #[inline]
+    pub fn new(layout: Layout) -> Self {
+        let start = match layout.size() {
+            0 => ptr::without_provenance_mut(layout.align()),
+            // SAFETY: the size is not zero.
+            _ => unsafe { alloc::alloc(layout) },
+        };
+        Self(NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout)), layout)
+    }
+
+    /// Lends uninitialised memory, from the stack if the layout is small.
+    #[inline(always)]
+    pub fn scratch<R>(layout: Layout, work: impl FnOnce(*mut u8) -> R) -> R {
+        let mut stack = MaybeUninit::<[u128; 16]>::uninit();
+        let fits = layout.size() <= size_of_val(&stack) && layout.align() <= align_of_val(&stack);
+        let heap = (!fits).then(|| Self::new(layout));
+        work(heap.as_ref().map_or(stack.as_mut_ptr().cast(), Self::start))
+    }
+
+    /// The first byte.
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.0.as_ptr()
+    }
+
+    /// Boxes the value that was built here.
+    ///
+    /// # Safety
+    ///
+    /// The allocation has `ty`'s layout and holds a value of it.
+    pub unsafe fn into_box(self, ty: &Type) -> Box<dyn Reflect> {
+        // SAFETY: the caller's promise.
+        unsafe { Box::from_raw((ty.as_dyn)(ManuallyDrop::new(self).start())) }
+    }
+
+    /// Takes over a box, whose value the caller must then move out.
+    fn of_box(value: Box<dyn Reflect>) -> Self {
+        let layout = Layout::for_value(&*value);
+        Self(NonNull::from(Box::leak(value)).cast(), layout)
+    }
+}
+
+impl Drop for Allocation {
+    #[inline]
+    fn drop(&mut self) {
+        if self.1.size() > 0 {
+            // SAFETY: it was allocated with this layout.
+            unsafe { alloc::dealloc(self.start(), self.1) };
+        }
+    }
+}
+
+/// A `Vec` whose item type is known at run time.
+pub struct Buffer {
+    item: &'static Type,
+    memory: Allocation,
+    len: usize,
+    capacity: usize,
+}
+
+impl Buffer {
+    /// An empty buffer.
+    ///
+    /// # Panics
+    ///
+    /// Like `Vec`, if the capacity passes `isize::MAX` bytes.
+    #[inline]
+    pub fn with_capacity(item: &'static Type, capacity: usize) -> Self {
+        let size = item.layout().size().saturating_mul(capacity);
+        let layout = Layout::from_size_align(size, item.layout().align());
+        Self { item, memory: Allocation::new(layout.expect("capacity overflow")), len: 0, capacity }
+    }
+
+    /// Where the next item goes.
+    #[inline]
+    pub fn end(&self) -> *mut u8 {
+        self.memory.start().wrapping_add(self.len * self.item.layout().size())
+    }
+
+    /// Takes in items that were written from [`Buffer::end`] on.
+    ///
+    /// # Safety
+    ///
+    /// They are valid, and within the capacity.
+    #[inline]
+    pub unsafe fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn push<E>(
+        &mut self,
+        fill: impl FnOnce(Slot) -> Result<Filled, E>,
+    ) -> Result<(), E> {
+        if self.len == self.capacity {
+            let mut larger = Self::with_capacity(self.item, (self.capacity * 2).max(4));
+            // SAFETY: the items move to a buffer with room for them, and leave this one.
+            unsafe {
+                self.memory.start().copy_to_nonoverlapping(larger.end(), self.memory.1.size())
+            };
+            larger.len = std::mem::take(&mut self.len);
+            *self = larger;
+        }
+        fill(Slot { ty: self.item, at: self.end() }).map(|Filled(())| self.len += 1)
+    }
+
+    /// The parts of a `Vec`: start, length and capacity.
+    #[inline]
+    pub(crate) fn into_parts(self) -> (*mut u8, usize, usize) {
+        let buffer = ManuallyDrop::new(self);
+        (buffer.memory.start(), buffer.len, buffer.capacity)
+    }
+
+    pub(crate) fn into_vec<T: 'static>(self) -> Vec<T> {
+        assert!(self.item.is::<T>());
+        let (start, len, capacity) = self.into_parts();
+        // SAFETY: the type is checked, and the memory is laid out as a `Vec`'s.
+        unsafe { Vec::from_raw_parts(start.cast(), len, capacity) }
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        let Some(drop) = self.item.drop else { return };
+        for index in 0..self.len {
+            // SAFETY: the first `len` items are valid.
+            unsafe { drop(self.memory.start().add(index * self.item.layout().size())) };
+        }
+    }
+}
+
+/// Room for one value. Each way of filling it panics on a type of another shape.
+pub(crate) struct Slot {
+    pub(crate) ty: &'static Type,
+    at: *mut u8,
+}
+
+/// Proof that a [`Slot`] was filled. A function that is given a slot returns that slot's proof,
+/// and does not fail once it has it.
+pub(crate) struct Filled(());
+
+pub(crate) fn boxed<E>(
+    ty: &'static Type,
+    fill: impl FnOnce(Slot) -> Result<Filled, E>,
+) -> Result<Box<dyn Reflect>, E> {
+    let memory = Allocation::new(ty.layout());
+    // SAFETY: the slot was filled.
+    fill(Slot { ty, at: memory.start() }).map(|Filled(())| unsafe { memory.into_box(ty) })
+}
+
+impl Slot {
+    /// # Safety
+    ///
+    /// `at` has room for a value of `ty` for as long as the slot lives.
+    pub(crate) unsafe fn new(ty: &'static Type, at: *mut u8) -> Self {
+        Self { ty, at }
+    }
+
+    pub(crate) fn scalar(self, value: &Value, exact: bool) -> Result<Filled, Error> {
+        let Shape::Scalar(scalar) = self.ty.shape() else { unreachable!() };
+        // SAFETY: the slot is of this scalar's type.
+        unsafe { scalar.write(value, exact, self.at) }.map(Filled)
+    }
+
+    pub(crate) fn dynamic(self, value: Value) -> Filled {
+        assert!(self.ty.is::<Value>());
+        // SAFETY: the type is checked.
+        unsafe { self.at.cast::<Value>().write(value) };
+        Filled(())
+    }
+
+    pub(crate) fn none(self) -> Filled {
+        let Shape::Option(option) = self.ty.shape() else { unreachable!() };
+        // SAFETY: the slot is this option's.
+        unsafe { option.wrap(None, self.at) };
+        Filled(())
+    }
+
+    /// Fills an option, a pointer, an adapter or an object with what it holds.
+    pub(crate) fn wrap(self, inner: Box<dyn Reflect>) -> Result<Filled, Error> {
+        let inner_type = (*inner).reflect_type();
+        // SAFETY: the slot is of each shape, the inner type is checked, and its value moves out.
+        unsafe {
+            match self.ty.shape() {
+                Shape::Option(wrapper) | Shape::Pointer(wrapper) if wrapper.inner == inner_type => {
+                    wrapper.wrap(Some(Allocation::of_box(inner).start()), self.at);
+                }
+                Shape::Adapter(adapter) if adapter.stored() == inner_type => {
+                    adapter.load(Allocation::of_box(inner).start(), self.at)?;
+                }
+                Shape::Object(object) => object.put(inner, self.at)?,
+                _ => unreachable!(),
+            }
+        }
+        self.loaded()
+    }
+
+    pub(crate) fn list(self, items: Buffer) -> Result<Filled, Error> {
+        let Shape::List(list) = self.ty.shape() else { unreachable!() };
+        assert_eq!(list.item, items.item);
+        // SAFETY: the slot is this list's, and the item type is checked.
+        unsafe { list.collect(items, self.at) }.map(Filled)
+    }
+
+    pub(crate) fn map(self, keys: Buffer, values: Buffer) -> Result<Filled, Error> {
+        let Shape::Map(map) = self.ty.shape() else { unreachable!() };
+        // SAFETY: the slot is this map's, and `Buffer::into_vec` checks the types.
+        unsafe { map.collect(keys, values, self.at) }.map(Filled)
+    }
+
+    /// Starts on a struct, or on a variant of an enum.
+    pub(crate) fn record(self, variant: Option<usize>) -> Unfinished {
+        let (record, variant) = match (self.ty.shape(), variant) {
+            (Shape::Struct(record), None) => (record, None),
+            (Shape::Enum(shape), Some(index)) => {
+                let variant = &shape.variants()[index];
+                (variant.record(), Some((variant, Allocation::new(variant.payload()))))
+            }
+            _ => unreachable!(),
+        };
+        let given = vec![false; record.fields().len()];
+        Unfinished { slot: self, record, variant, given, unknown: Vec::new() }
+    }
+
+    /// The type's `Default`, or else a value made of the defaults of its parts.
+    pub(crate) fn default(self, depth: usize) -> Result<Filled, Error> {
+        if let Some(make) = self.ty.default {
+            make(self.at);
+            return Ok(Filled(()));
+        }
+        let depth = deeper(depth)?;
+        let inner = match self.ty.shape() {
+            Shape::Struct(_) => return self.record(None).finish(depth),
+            Shape::List(list) => {
+                let len = list.fixed_len.unwrap_or(0);
+                let mut items = Buffer::with_capacity(list.item, len);
+                (0..len).try_for_each(|_| items.push(|slot| slot.default(depth)))?;
+                return self.list(items);
+            }
+            Shape::Pointer(pointer) => pointer.inner,
+            Shape::Adapter(adapter) if !adapter.stored().is::<Value>() => adapter.stored(),
+            _ => return Err(ErrorKind::NoDefault(self.ty.to_string()).into()),
+        };
+        self.wrap(boxed(inner, |slot| slot.default(depth))?)
+    }
+
+    /// Runs the hooks of a value that has just become whole, inner bases first.
+    fn loaded(self) -> Result<Filled, Error> {
+        // SAFETY: the slot is filled; on failure it is emptied again.
+        unsafe {
+            run_hooks(self.ty, self.at)
+                .inspect_err(|_| self.ty.drop.into_iter().for_each(|drop| drop(self.at)))
+                .map(Filled)
+        }
+    }
+}
+
+/// # Safety
+///
+/// `at` is a value of `ty` that nothing else borrows.
+pub(crate) unsafe fn run_hooks(ty: &Type, at: *mut u8) -> Result<(), Error> {
+    let bases = if let Shape::Struct(record) = ty.shape() { record.bases() } else { &[] };
+    let mut owners = bases.iter().rev().copied().chain([(0, ty)]);
+    // SAFETY: each base lies at its offset within the value.
+    owners.try_for_each(|(offset, ty)| unsafe { ty.after_load(at.add(offset)) })
+}
+
+/// A struct or variant whose fields arrive in any order.
+pub(crate) struct Unfinished {
+    slot: Slot,
+    pub(crate) record: &'static Record,
+    variant: Option<(&'static Variant, Allocation)>,
+    given: Vec<bool>,
+    pub(crate) unknown: Vec<(Name, Value)>,
+}
+
+impl Unfinished {
+    fn start(&self) -> *mut u8 {
+        self.variant.as_ref().map_or(self.slot.at, |(_, payload)| payload.start())
+    }
+
+    pub(crate) fn ty(&self) -> &'static Type {
+        self.slot.ty
+    }
+
+    /// The name of a field in reports.
+    pub(crate) fn label(&self, field: &str) -> String {
+        match &self.variant {
+            Some((variant, _)) => format!("{}::{}.{field}", self.slot.ty, variant.name()),
+            None => format!("{}.{field}", self.slot.ty),
+        }
+    }
+
+    pub(crate) fn check_vacant(&self, index: usize) -> Result<(), Error> {
+        match self.given[index] {
+            true => Err(Error::duplicate_field(self.record.fields()[index].name())),
+            false => Ok(()),
+        }
+    }
+
+    /// Fills a field that is [vacant](Self::check_vacant).
+    pub(crate) fn field<E>(
+        &mut self,
+        index: usize,
+        fill: impl FnOnce(Slot) -> Result<Filled, E>,
+    ) -> Result<(), E> {
+        assert!(!self.given[index]);
+        let field = &self.record.fields()[index];
+        let slot = Slot { ty: field.ty(), at: self.start().wrapping_add(field.offset()) };
+        fill(slot).map(|Filled(())| self.given[index] = true)
+    }
+
+    pub(crate) fn given(&self, index: usize) -> &dyn Reflect {
+        assert!(self.given[index]);
+        let field = &self.record.fields()[index];
+        // SAFETY: the field is filled.
+        unsafe { field.ty().value_at(self.start().add(field.offset())) }
+    }
+
+    pub(crate) fn missing(&self) -> impl Iterator<Item = &'static Field> {
+        let fields = self.record.fields().iter().zip(&self.given);
+        fields.filter_map(|(field, given)| (!given).then_some(field))
+    }
+
+    /// Gives the other fields their defaults, and runs the hooks.
+    pub(crate) fn finish(mut self, depth: usize) -> Result<Filled, Error> {
+        let owner = self.variant.is_none().then_some(self.slot.ty);
+        // SAFETY: the defaults fill just the members that were not given, which makes the record
+        // whole. From then on the value, and not `self`, owns the fields.
+        unsafe {
+            if self.given.contains(&false) || !self.record.hidden.is_empty() {
+                Defaults::new(self.record, owner, &self.given)
+                    .write_at_depth(self.start(), depth)?;
+            }
+            self.given.clear();
+            if let Some(offset) = self.record.unknown_fields_offset() {
+                let kept = &mut *self.start().add(offset).cast::<UnknownFields>();
+                kept.0 = std::mem::take(&mut self.unknown);
+            }
+            if let Some((variant, payload)) = &self.variant {
+                variant.assemble(payload.start(), self.slot.at);
+            }
+        }
+        Slot { ..self.slot }.loaded()
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        for (field, _) in self.record.fields().iter().zip(&self.given).filter(|(_, given)| **given)
+        {
+            if let Some(drop) = field.member.drop {
+                // SAFETY: the field was given, and the record never became whole.
+                unsafe { drop(self.start().add(field.offset())) };
+            }
+        }
+    }
+}
