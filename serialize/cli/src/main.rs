@@ -1,0 +1,125 @@
+//! `jogak-file check|dump|diff`.
+#![forbid(unsafe_code)]
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use jogak_serialize::reflect::{Action, Edit, Patch, Value};
+use jogak_serialize::{
+    Error, ErrorKind, Loader, from_bytes, from_json5, is_binary, to_json, to_json5,
+};
+
+/// Looks inside Jogak's binary files and JSON5 files. `-` is standard input.
+#[derive(Parser)]
+#[command(name = "jogak-file", version)]
+enum Command {
+    /// Checks that each file is whole and well formed. Exits with 1 if any is not.
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Prints each file as JSON. Exits with 1 if any cannot be read.
+    Dump {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Prints the values that differ. Exits with 1 if any do, and with 2 if a file cannot be read.
+    Diff { old: PathBuf, new: PathBuf },
+}
+
+fn main() -> ExitCode {
+    let each = |files: &[PathBuf], step: fn(&Path) -> _| {
+        files.iter().fold(0, |worst, file| report(step(file), 1).max(worst))
+    };
+    ExitCode::from(match Command::parse() {
+        Command::Check { files } => each(&files, check),
+        Command::Dump { files } => each(&files, dump),
+        Command::Diff { old, new } => report(diff(&old, &new), 2),
+    })
+}
+
+/// The exit status of one step. A reader that has seen enough, such as `head`, is no failure.
+fn report(status: Result<u8, Error>, failure: u8) -> u8 {
+    status.unwrap_or_else(|error| match error.kind() {
+        ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        _ => {
+            eprintln!("{error}");
+            failure
+        }
+    })
+}
+
+/// Runs `parse` on a file's bytes, and names the file in any error.
+fn open<T>(file: &Path, parse: impl FnOnce(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
+    let loader = Loader::default();
+    let mut piped = Vec::new();
+    let bytes = match file == "-" {
+        true => io::stdin()
+            .take(loader.limits.max_bytes as u64 + 1)
+            .read_to_end(&mut piped)
+            .map(|_| piped)?,
+        false => loader.read_bytes(file)?,
+    };
+    parse(&bytes).map_err(|error| error.in_file(file))
+}
+
+fn value(bytes: &[u8]) -> Result<Value, Error> {
+    if is_binary(bytes) { from_bytes(bytes) } else { from_json5(bytes) }.map(|loaded| loaded.value)
+}
+
+fn check(file: &Path) -> Result<u8, Error> {
+    open(file, |bytes| {
+        if is_binary(bytes) { Loader::default().check(bytes) } else { value(bytes).map(drop) }
+    })?;
+    writeln!(io::stdout(), "{}: ok", file.display())?;
+    Ok(0)
+}
+
+fn dump(file: &Path) -> Result<u8, Error> {
+    io::stdout().write_all(open(file, |bytes| to_json(&value(bytes)?))?.as_bytes())?;
+    Ok(0)
+}
+
+fn diff(old: &Path, new: &Path) -> Result<u8, Error> {
+    let (old, new) = (open(old, comparable)?, open(new, comparable)?);
+    let edits = Patch::diff(&old, &new)?.edits;
+    let mut out = BufWriter::new(io::stdout().lock());
+    for Edit { path, action, .. } in &edits {
+        let place = if path.0.is_empty() { "(root)".into() } else { path.to_string() };
+        match action {
+            Action::Set(now) => writeln!(out, "~ {place}: {} -> {now}", path.get(&old)?)?,
+            Action::Insert(now) => writeln!(out, "+ {place}: {now}")?,
+            Action::Remove => writeln!(out, "- {place}: {}", path.get(&old)?)?,
+        }
+    }
+    out.flush()?;
+    Ok(u8::from(!edits.is_empty()))
+}
+
+/// A file's value as it reads in text, where widths and wrappers do not show.
+fn comparable(bytes: &[u8]) -> Result<Value, Error> {
+    fn normalise(value: &mut Value) {
+        match value {
+            Value::F64(number) if number.fract() == 0.0 && number.abs() < 1e30 => {
+                *value = (*number as i128).into()
+            }
+            Value::List(items) => items.iter_mut().for_each(normalise),
+            Value::Map(entries) => {
+                // Of two equal keys in JSON5, the last counts.
+                entries.reverse();
+                entries.sort_by(|a, b| a.0.cmp(&b.0));
+                entries.dedup_by(|a, b| a.0 == b.0);
+                entries.iter_mut().for_each(|(_, value)| normalise(value));
+            }
+            _ => {}
+        }
+    }
+    let mut text = value(bytes)?;
+    if is_binary(bytes) {
+        text = from_json5(to_json5(&std::mem::take(&mut text))?)?.value;
+    }
+    normalise(&mut text);
+    Ok(text)
+}
