@@ -1,0 +1,153 @@
+//! The input method.
+
+use core::hint::select_unpredictable;
+use core::{fmt, iter};
+
+use crate::jamo::{self, Jamo};
+use crate::layout::{Key, Keymap};
+use crate::rules::{self, EFFECTS, JOINS, ROWS, Rules};
+use crate::text::spell;
+use crate::{Layout, Text};
+
+/// Variations on the rules of composition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Jamo typed out of order still make a syllable: ㅏ ㄱ gives 가.
+    pub auto_reorder: bool,
+    /// A repeated consonant doubles: ㄱ ㄱ gives ㄲ. In Sebeolsik it always does.
+    pub double_by_repeat: bool,
+    /// Consonants with no vowel join: ㄱ ㅅ gives ㄳ.
+    pub bare_clusters: bool,
+}
+
+impl Options {
+    /// The defaults: bare clusters for Dubeolsik, and nothing else.
+    pub const fn of(layout: Layout) -> Self {
+        let bare_clusters = matches!(layout, Layout::Dubeolsik);
+        Self { auto_reorder: false, double_by_repeat: false, bare_clusters }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::of(Layout::default())
+    }
+}
+
+/// Turns keys into Hangeul. It holds the syllable being typed, and nothing that was committed.
+#[derive(Clone, Copy)]
+pub struct Composer {
+    keymap: &'static Keymap,
+    rules: &'static Rules,
+    draft: Draft,
+}
+
+/// The syllable being typed.
+#[derive(Clone, Copy)]
+struct Draft {
+    /// Its keystrokes, the newest in the lowest byte. There are six at most.
+    keys: u64,
+    /// As [`spell`] gives it, now and one keystroke ago.
+    spelling: u64,
+    previous: u64,
+    /// A jamo in each byte: initial, vowel, final.
+    slots: u32,
+    /// The jamo that the next one may join.
+    last: Jamo,
+    row: u8,
+}
+
+impl Draft {
+    const EMPTY: Self = Self { keys: 0, spelling: 0, previous: 0, slots: 0, last: 0, row: 0 };
+}
+
+impl Composer {
+    /// A composer with the layout's [default options](Options::of).
+    pub const fn new(layout: Layout) -> Self {
+        Self::with_options(layout, Options::of(layout))
+    }
+
+    /// A composer with other options.
+    pub const fn with_options(layout: Layout, options: Options) -> Self {
+        Self { keymap: layout.keymap(), rules: rules::rules(layout, options), draft: Draft::EMPTY }
+    }
+
+    /// Presses a key and returns the text that it commits.
+    ///
+    /// `key` is the character on US QWERTY, with Shift applied but not Caps Lock. A key with no
+    /// jamo commits the pending text and then its own symbol. NUL has no symbol.
+    #[inline]
+    pub fn press(&mut self, key: char) -> Text {
+        let draft = &mut self.draft;
+        let Key { class, jamo, symbol } =
+            *self.keymap.keys.get(key as usize).unwrap_or(&Key::PLAIN);
+        let join = JOINS[usize::from(draft.last) % jamo::TABLE][usize::from(jamo) % jamo::TABLE];
+        let rule = self.rules[usize::from(draft.row) % ROWS][class as usize][usize::from(join & 3)];
+        let effect = &EFFECTS[usize::from(rule.effect) % EFFECTS.len()];
+
+        let committed = draft.spelling & effect.commit | draft.previous & effect.carry;
+        let placed = u32::from(select_unpredictable(effect.joins, join >> 2, jamo)) << effect.shift;
+        let carried = u32::from(draft.last & effect.carry as u8);
+        draft.slots = draft.slots & effect.keep | carried | placed;
+        draft.keys = (draft.keys << 8 | u64::from(key as u8)) & effect.keys;
+        draft.previous = draft.spelling;
+        draft.spelling = spell(draft.slots);
+        draft.row = rule.next;
+        if !effect.prepends {
+            draft.last = jamo;
+        }
+
+        let own = select_unpredictable(jamo == 0, u32::from(key), 0);
+        Text::new(committed, select_unpredictable(symbol == 0, own, symbol.into()))
+    }
+
+    /// Undoes one keystroke of the pending text.
+    ///
+    /// Returns false if nothing was pending. The caller then erases one code point of its own text.
+    #[inline]
+    pub fn backspace(&mut self) -> bool {
+        let (keys, count) = (self.draft.keys, self.pending_keystrokes());
+        self.draft = Draft::EMPTY;
+        for age in (1..count).rev() {
+            let _nothing = self.press(char::from((keys >> (8 * age)) as u8));
+        }
+        count > 0
+    }
+
+    /// The text in composition, to be drawn at the caret.
+    #[inline]
+    pub fn pending(&self) -> Text {
+        Text::new(self.draft.spelling, 0)
+    }
+
+    /// How many Backspaces erase the pending text.
+    #[inline]
+    pub fn pending_keystrokes(&self) -> usize {
+        (u64::BITS - self.draft.keys.leading_zeros()).div_ceil(8) as usize
+    }
+
+    /// Commits the pending text and returns it. Call it when the caret moves or the focus leaves.
+    #[inline]
+    pub fn flush(&mut self) -> Text {
+        let pending = self.pending();
+        self.draft = Draft::EMPTY;
+        pending
+    }
+
+    /// Presses every key, then flushes.
+    pub fn type_keys(mut self, keys: impl IntoIterator<Item = char>) -> impl Iterator<Item = char> {
+        keys.into_iter().chain(iter::once('\0')).flat_map(move |key| self.press(key))
+    }
+}
+
+impl Default for Composer {
+    fn default() -> Self {
+        Self::new(Layout::default())
+    }
+}
+
+impl fmt::Debug for Composer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Composer").field("pending", &self.pending()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,240 @@
+//! The rules of composition, worked out at compile time for every set of options.
+//!
+//! Which rule applies to a key is hard for a processor to predict, and a missed branch costs more
+//! than the rest of the keystroke. So [`decide`] fills a table, and the composer only applies masks.
+
+use crate::jamo::{self, FINAL_NUMBER, FIRST_VOWEL, Jamo, PAIRS, Slot};
+use crate::{Layout, Options};
+
+/// The kinds of key. Dubeolsik has no `Final` keys: its initials serve for both.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Class {
+    Symbol,
+    Initial,
+    /// ㄸ, ㅃ and ㅉ.
+    NeverFinal,
+    Vowel,
+    Final,
+}
+
+/// How a jamo could join the one before it.
+#[derive(Clone, Copy)]
+pub(crate) enum Bond {
+    None,
+    /// ㄲ and ㅆ.
+    Double,
+    /// ㄸ, ㅃ and ㅉ.
+    DoubleNeverFinal,
+    /// Two different consonants, or two vowels.
+    Pair,
+}
+
+const CLASSES: [Class; 5] =
+    [Class::Symbol, Class::Initial, Class::NeverFinal, Class::Vowel, Class::Final];
+const BONDS: [Bond; 4] = [Bond::None, Bond::Double, Bond::DoubleNeverFinal, Bond::Pair];
+const SLOTS: [Slot; 3] = [Slot::Initial, Slot::Vowel, Slot::Final];
+
+/// For two jamo, what they make in the upper six bits, and their [`Bond`] in the lower two.
+pub(crate) static JOINS: [[u8; jamo::TABLE]; jamo::TABLE] = {
+    let (mut joins, mut index) = ([[0; jamo::TABLE]; jamo::TABLE], 0);
+    while index < PAIRS.len() {
+        let [first, second, joined] = PAIRS[index];
+        let joined: Jamo = jamo::from_char(joined);
+        let bond = match (first == second, FINAL_NUMBER[joined as usize]) {
+            (false, _) => Bond::Pair,
+            (true, 0) => Bond::DoubleNeverFinal,
+            (true, _) => Bond::Double,
+        };
+        assert!(joined < FIRST_VOWEL || first != second);
+        joins[jamo::from_char(first) as usize][jamo::from_char(second) as usize] =
+            joined << 2 | bond as u8;
+        index += 1;
+    }
+    joins
+};
+
+/// What a key does to the syllable.
+#[derive(Clone, Copy)]
+enum Move {
+    /// Commits it, and types a symbol.
+    End,
+    /// Commits it, and starts another.
+    Start(Slot),
+    /// Fills an empty slot.
+    Fill(Slot),
+    /// Joins the jamo in a slot.
+    Join(Slot),
+    /// Puts an initial before a lone vowel, which can still be joined: ㅗ ㄱ ㅏ gives 과.
+    Prepend,
+    /// Joins a lone consonant into a cluster. Clusters are finals.
+    Cluster,
+    /// Commits it without its last consonant, which starts another with this vowel.
+    Carry,
+}
+
+/// All that the rules need to know of a syllable.
+#[derive(Clone, Copy)]
+struct State {
+    /// A bit for each [`Slot`].
+    filled: u8,
+    /// The slot that the next jamo may join. No jamo is made of three.
+    open: Option<Slot>,
+}
+
+impl State {
+    const fn from_row(row: usize) -> Self {
+        let open = if row / 8 == 0 { None } else { Some(SLOTS[row / 8 - 1]) };
+        Self { filled: row as u8 % 8, open }
+    }
+
+    const fn row(self) -> u8 {
+        self.filled + if let Some(slot) = self.open { 8 * (slot as u8 + 1) } else { 0 }
+    }
+
+    const fn has(self, slot: Slot) -> bool {
+        self.filled & bit(slot) != 0
+    }
+
+    const fn after(self, step: Move) -> Self {
+        let (filled, open) = match step {
+            Move::End => (0, None),
+            Move::Start(slot) => (bit(slot), Some(slot)),
+            Move::Fill(slot) => (self.filled | bit(slot), Some(slot)),
+            Move::Join(slot) => (self.filled | bit(slot), None),
+            Move::Prepend => (self.filled | bit(Slot::Initial), self.open),
+            Move::Cluster => (bit(Slot::Final), None),
+            Move::Carry => (bit(Slot::Initial) | bit(Slot::Vowel), Some(Slot::Vowel)),
+        };
+        Self { filled, open }
+    }
+}
+
+const fn bit(slot: Slot) -> u8 {
+    1 << slot as u8
+}
+
+const fn decide(two_set: bool, options: Options, state: State, class: Class, bond: Bond) -> Move {
+    use Slot::{Final, Initial, Vowel};
+    let slot = match class {
+        Class::Symbol => return Move::End,
+        Class::Initial | Class::NeverFinal => Initial,
+        Class::Vowel => Vowel,
+        Class::Final => Final,
+    };
+    // Sebeolsik has no keys for the doubled initials.
+    let doubles = options.double_by_repeat || !two_set;
+    let ends_syllable = matches!(slot, Final) || two_set && matches!(slot, Initial);
+    match (state.open, slot, bond) {
+        (Some(Vowel), Vowel, Bond::Pair) => return Move::Join(Vowel),
+        (Some(Final), _, Bond::Pair) if ends_syllable => return Move::Join(Final),
+        (Some(Final), _, Bond::Double) if ends_syllable && doubles => return Move::Join(Final),
+        (Some(Initial), Initial, Bond::Double | Bond::DoubleNeverFinal) if doubles => {
+            return Move::Join(Initial);
+        }
+        (Some(Initial), Initial, Bond::Pair) if options.bare_clusters && !state.has(Final) => {
+            return if two_set { Move::Cluster } else { Move::Join(Final) };
+        }
+        _ => {}
+    }
+    if !two_set {
+        let in_order = state.filled < bit(slot);
+        let fits = in_order || options.auto_reorder && !state.has(slot);
+        return if fits { Move::Fill(slot) } else { Move::Start(slot) };
+    }
+    match (class, state.has(Initial), state.has(Vowel), state.has(Final)) {
+        (Class::Vowel, _, _, true) => Move::Carry,
+        (Class::Vowel, _, false, _) => Move::Fill(Vowel),
+        (Class::Initial, true, true, false) => Move::Fill(Final),
+        (Class::Initial | Class::NeverFinal, false, true, _) if options.auto_reorder => {
+            Move::Prepend
+        }
+        _ => Move::Start(slot),
+    }
+}
+
+/// A [`Move`] as masks. A syllable has a byte for each [`Slot`], the initial lowest.
+#[derive(Clone, Copy)]
+pub(crate) struct Effect {
+    /// The keystrokes that stay in the syllable, the newest in the lowest byte.
+    pub(crate) keys: u64,
+    /// All ones if the syllable is committed as it is.
+    pub(crate) commit: u64,
+    /// All ones if it is committed as it was one keystroke ago, and that keystroke's jamo moves on.
+    pub(crate) carry: u64,
+    /// The slots that stay.
+    pub(crate) keep: u32,
+    /// Where the new jamo goes, in bits.
+    pub(crate) shift: u8,
+    pub(crate) joins: bool,
+    pub(crate) prepends: bool,
+}
+
+impl Move {
+    /// An index into [`EFFECTS`], and the entry there.
+    const fn effect(self) -> (u8, Effect) {
+        const fn into(slot: Slot) -> Effect {
+            let (shift, joins, prepends) = (8 * slot as u8, false, false);
+            Effect { keys: !0, commit: 0, carry: 0, keep: !(0xff << shift), shift, joins, prepends }
+        }
+        match self {
+            Self::End => (0, Effect { keys: 0, commit: !0, keep: 0, ..into(Slot::Initial) }),
+            Self::Start(slot) => {
+                (1 + slot as u8, Effect { keys: 0xff, commit: !0, keep: 0, ..into(slot) })
+            }
+            Self::Fill(slot) => (4 + slot as u8, into(slot)),
+            Self::Join(slot) => (7 + slot as u8, Effect { joins: true, ..into(slot) }),
+            Self::Prepend => (10, Effect { prepends: true, ..into(Slot::Initial) }),
+            Self::Cluster => (11, Effect { joins: true, keep: 0, ..into(Slot::Final) }),
+            Self::Carry => (12, Effect { keys: 0xffff, carry: !0, keep: 0, ..into(Slot::Vowel) }),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rule {
+    /// The row for the next key. Row 0 is the empty syllable.
+    pub(crate) next: u8,
+    /// An index into [`EFFECTS`].
+    pub(crate) effect: u8,
+}
+
+pub(crate) const ROWS: usize = 32;
+
+/// Indexed by row, [`Class`] and [`Bond`].
+pub(crate) type Rules = [[[Rule; BONDS.len()]; CLASSES.len()]; ROWS];
+
+const VARIANTS: usize = 16;
+
+const TABLES: ([Rules; VARIANTS], [Effect; 16]) = {
+    let unset = Rule { next: 0, effect: 0 };
+    let mut rules = [[[[unset; BONDS.len()]; CLASSES.len()]; ROWS]; VARIANTS];
+    let mut effects = [Move::End.effect().1; 16];
+    let mut index = 0;
+    while index < VARIANTS * ROWS * CLASSES.len() * BONDS.len() {
+        let (bond, rest) = (index % BONDS.len(), index / BONDS.len());
+        let (class, rest) = (rest % CLASSES.len(), rest / CLASSES.len());
+        let (row, variant) = (rest % ROWS, rest / ROWS);
+        let options = Options {
+            auto_reorder: variant & 1 != 0,
+            double_by_repeat: variant & 2 != 0,
+            bare_clusters: variant & 4 != 0,
+        };
+        let state = State::from_row(row);
+        let step = decide(variant & 8 != 0, options, state, CLASSES[class], BONDS[bond]);
+        let (effect, masks) = step.effect();
+        effects[effect as usize] = masks;
+        rules[variant][row][class][bond] = Rule { next: state.after(step).row(), effect };
+        index += 1;
+    }
+    (rules, effects)
+};
+
+static RULES: [Rules; VARIANTS] = TABLES.0;
+pub(crate) static EFFECTS: [Effect; 16] = TABLES.1;
+
+pub(crate) const fn rules(layout: Layout, options: Options) -> &'static Rules {
+    &RULES[options.auto_reorder as usize
+        | (options.double_by_repeat as usize) << 1
+        | (options.bare_clusters as usize) << 2
+        | (matches!(layout, Layout::Dubeolsik) as usize) << 3]
+}
