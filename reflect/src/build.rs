@@ -307,6 +307,10 @@ impl Unfinished {
         self.slot.ty
     }
 
+    pub(crate) fn is_variant(&self) -> bool {
+        self.variant.is_some()
+    }
+
     /// The name of a field in reports.
     pub(crate) fn label(&self, field: &str) -> String {
         match &self.variant {

@@ -245,6 +245,13 @@ impl Converter<'_> {
                 }
             }
             (Value::Option(None), _) if record.fields().is_empty() => {}
+            // In text, a tuple that has since lost its fields is a list or a bare value.
+            _ if record.fields().is_empty()
+                && self.drop_unknown_fields
+                && unfinished.is_variant() =>
+            {
+                self.report.add(ChangeKind::Dropped, &unfinished.label("0"), 1);
+            }
             _ => return Err(Error::mismatch(unfinished.ty(), value.describe())),
         }
         self.finish(unfinished, depth)

@@ -150,11 +150,17 @@ impl Value {
                 .ok()
                 .filter(|&index| self.as_tuple().is_some_and(|fields| index < fields.len())),
             (Self::List(items), _) => index(step).ok().filter(|&index| index < items.len()),
-            (Self::Set(items), _) => items.iter().position(|item| item == step),
-            (Self::Map(entries), _) => entries.iter().position(|(key, _)| key == step),
+            (Self::Set(items), _) => find(items, |item| item, step),
+            (Self::Map(entries), _) => find(entries, |(key, _)| key, step),
             _ => None,
         }
     }
+}
+
+/// Keys are sorted unless they came from text or were built by hand.
+fn find<T>(all: &[T], key: fn(&T) -> &Value, wanted: &Value) -> Option<usize> {
+    let sorted = all.binary_search_by(|it| key(it).cmp(wanted)).ok();
+    sorted.or_else(|| all.iter().position(|it| key(it) == wanted))
 }
 
 fn is_bare(c: char) -> bool {

@@ -94,6 +94,31 @@ fn variants_are_inserted_renamed_and_removed() {
 }
 
 #[test]
+fn a_variant_gains_its_first_field_or_loses_its_last() {
+    #[derive(Reflect, Debug, PartialEq)]
+    enum Bare {
+        Patrol,
+        Wait,
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    enum Tuned {
+        Patrol {
+            #[reflect(default = 4)]
+            radius: u8,
+        },
+        Wait(f32),
+    }
+    let tuned = [Tuned::Patrol { radius: 4 }, Tuned::Wait(0.0)];
+    assert_eq!(load::<[Tuned; 2]>(&[Bare::Patrol, Bare::Wait]).0, tuned);
+    assert_eq!(
+        load::<Bare>(&tuned[0]),
+        (Bare::Patrol, "dropped Bare::Patrol.radius (1×)\n".into())
+    );
+    assert_eq!(load::<Bare>(&tuned[1]).0, Bare::Wait);
+    assert_eq!(from_json5::<Tuned>("'Patrol'").unwrap().value, tuned[0]);
+}
+
+#[test]
 fn fields_move_into_and_out_of_a_base() {
     #[derive(Reflect, Debug, PartialEq)]
     struct Living {

@@ -44,6 +44,48 @@ fn everything_round_trips() {
 }
 
 #[test]
+fn every_length_survives_the_short_copies() {
+    #[derive(Reflect, Debug, PartialEq)]
+    enum Blob<const N: usize> {
+        Empty,
+        Bytes([u8; N]),
+    }
+    fn check<T: Reflect + PartialEq + std::fmt::Debug>(value: T) {
+        let bytes = to_bytes(&value).unwrap();
+        assert_eq!(from_bytes::<Value>(&bytes).unwrap().value, value.to_value().unwrap());
+        assert_eq!(from_bytes::<T>(&bytes).unwrap().value, value);
+    }
+    fn fixed<const N: usize>() {
+        let bytes: [u8; N] = std::array::from_fn(|index| index as u8 + 1);
+        check(Vec::from_iter(
+            (0..70).map(|_| (bytes, Some(bytes), Blob::Bytes(bytes), Blob::<N>::Empty)),
+        ));
+        check(vec![(bytes, 7u32, bytes); 70]);
+    }
+    macro_rules! lengths {
+        ($($len:literal)*) => { $(fixed::<$len>();)* };
+    }
+    lengths!(1 2 3 4 7 8 15 16 17 32 33 64 65 120 121);
+
+    let row = |len: u8| {
+        let text: String = (0..len).map(|index| char::from(b'!' + index % 90)).collect();
+        (Some(text.clone() + "é"), text, Vec::from_iter(0..len))
+    };
+    check(Vec::from_iter((0..200).cycle().take(400).map(row)));
+    // Indices of one, two and three bytes, for paths that share their text and for those that do not.
+    let paths = Vec::from_iter((0..17_000).map(|index| Some(AssetPath::from(index.to_string()))));
+    check([&paths[..], &paths[..], &paths[..], &[None, Some("7".into())]].concat());
+
+    for at in 1..=40 {
+        let mut bytes = to_bytes(&"x".repeat(at.max(20))).unwrap();
+        let last = bytes.len() - at;
+        bytes[last] = 0xff;
+        reseal(&mut bytes);
+        assert!(from_bytes::<String>(&bytes).is_err());
+    }
+}
+
+#[test]
 fn the_example_of_the_specification_is_what_is_written() {
     #[derive(Reflect)]
     struct Hero {

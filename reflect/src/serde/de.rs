@@ -84,6 +84,11 @@ impl<'de> DeserializeSeed<'de> for Fill<'_, '_> {
                     input.deserialize_struct(ty.name(), &record.names, fields)
                 }
             }
+            // serde must be told a variant's form before it shows the data, and old data may
+            // have another form.
+            Shape::Enum(_) if is_text && self.0.converter.drop_unknown_fields => {
+                self.through_value(input)
+            }
             Shape::Enum(shape) => input.deserialize_enum(ty.name(), shape.names(), self),
             Shape::List(list) => match list.fixed_len() {
                 Some(len) => input.deserialize_tuple(len, self),

@@ -28,7 +28,7 @@ mod restore;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 #[cfg(feature = "hecs")]
 pub use hecs;
 #[cfg(feature = "hecs")]
@@ -187,7 +187,7 @@ impl Checkpoint {
     pub fn capture_with(world: &impl World, registry: &Registry) -> Result<Self, Error> {
         let mut entities = Vec::new();
         world.saveable(&mut |entity, guid| entities.push((entity, guid)));
-        check_distinct(entities.iter().map(|&(_, guid)| guid))?;
+        positions(entities.iter().map(|&(_, guid)| guid))?;
         let write_entities = |encoder: &mut Encoder| {
             for (index, &(entity, guid)) in entities.iter().enumerate() {
                 let written = write_entity(encoder, world, registry, entity, guid);
@@ -260,15 +260,16 @@ impl Checkpoint {
     }
 }
 
-fn check_distinct(guids: impl ExactSizeIterator<Item = Guid>) -> Result<(), Error> {
-    let mut seen = HashSet::with_capacity(guids.len());
-    match guids.into_iter().find(|&guid| !seen.insert(guid)) {
-        Some(guid) => Err(crate::ErrorKind::Value(jogak_reflect::ErrorKind::Duplicate(format!(
-            "the GUID {guid}"
-        )))
-        .into()),
-        None => Ok(()),
+/// The position of each GUID, unless one occurs twice.
+fn positions(guids: impl ExactSizeIterator<Item = Guid>) -> Result<HashMap<Guid, usize>, Error> {
+    let mut positions = HashMap::with_capacity(guids.len());
+    for (position, guid) in guids.enumerate() {
+        if positions.insert(guid, position).is_some() {
+            let twice = jogak_reflect::ErrorKind::Duplicate(format!("the GUID {guid}"));
+            return Err(crate::ErrorKind::Value(twice).into());
+        }
     }
+    Ok(positions)
 }
 
 fn write_entity<W: World>(

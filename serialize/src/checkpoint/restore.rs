@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use jogak_reflect::prelude::*;
 use jogak_reflect::{ChangeKind, Converter, Guid, Registry, Report, Type, Value};
 
-use super::{SavedCustom, SavedEntity, UnknownComponents, World, check_distinct, is_saved};
+use super::{SavedCustom, SavedEntity, UnknownComponents, World, is_saved, positions};
 use crate::Error;
 
 /// What a restore did.
@@ -38,12 +38,52 @@ impl Ready {
     }
 }
 
-/// An entity of the checkpoint, and its counterpart in the world.
-struct Pair<E> {
-    guid: Guid,
-    parent: Option<Guid>,
-    components: Vec<Ready>,
-    found: Option<E>,
+/// Where the entities of a checkpoint are in the world as it is now.
+struct Census<E> {
+    /// The position of each entity in the checkpoint.
+    positions: HashMap<Guid, usize>,
+    /// By position.
+    found: Vec<Option<E>>,
+    /// The parents that are not in the checkpoint themselves, and are going to stay.
+    outsiders: HashMap<Guid, Option<E>>,
+    /// The saveable entities that did not exist then.
+    doomed: Vec<(E, Guid)>,
+}
+
+impl<E: Copy> Census<E> {
+    fn take(saved: &[SavedEntity], world: &impl World<Entity = E>) -> Result<Self, Error> {
+        let positions = positions(saved.iter().map(|entity| entity.guid))?;
+        let mut outsiders = HashMap::new();
+        let mut position_of = |parent| {
+            positions.get(&parent).copied().or_else(|| outsiders.insert(parent, None).and(None))
+        };
+        let parents: Vec<_> = saved.iter().map(|entity| position_of(entity.parent?)).collect();
+        if let Err(position) = depths(&parents) {
+            let reason = format!("the entity {} is its own ancestor", saved[position].guid);
+            return Err(jogak_reflect::Error::refused(reason).into());
+        }
+
+        let (mut found, mut doomed) = (vec![None; saved.len()], Vec::new());
+        world.saveable(&mut |entity, guid| match positions.get(&guid) {
+            Some(&position) => found[position] = Some(entity),
+            None => doomed.push((entity, guid)),
+        });
+        for (_, guid) in &doomed {
+            outsiders.remove(guid);
+        }
+        // The rest of the world may be far larger, so it is searched only if something is missing.
+        if !outsiders.is_empty() || found.iter().any(Option::is_none) {
+            world.identified(&mut |entity, guid| {
+                let position = positions.get(&guid);
+                if let Some(place) =
+                    position.map(|&at| &mut found[at]).or_else(|| outsiders.get_mut(&guid))
+                {
+                    place.get_or_insert(entity);
+                }
+            });
+        }
+        Ok(Self { positions, found, outsiders, doomed })
+    }
 }
 
 pub(super) fn restore<W: World>(
@@ -52,101 +92,102 @@ pub(super) fn restore<W: World>(
     registry: &Registry,
     report: Report,
 ) -> Result<Restored, Error> {
-    check_distinct(saved.iter().map(|entity| entity.guid))?;
-    let parents: HashMap<_, _> = saved.iter().map(|entity| (entity.guid, entity.parent)).collect();
-    if let Some(guid) = depths(&parents).err() {
-        return Err(jogak_reflect::Error::refused(format_args!(
-            "the entity {guid} is its own ancestor"
-        ))
-        .into());
-    }
-
-    // Only the entities that the checkpoint names are looked up, however large the world is.
-    let named = saved.iter().flat_map(|entity| entity.parent.into_iter().chain([entity.guid]));
-    let mut handles: HashMap<Guid, Option<W::Entity>> = named.map(|guid| (guid, None)).collect();
-    world.identified(&mut |entity, guid| {
-        if let Some(handle) = handles.get_mut(&guid) {
-            *handle = Some(entity);
-        }
-    });
-    let mut doomed = Vec::new();
-    world.saveable(&mut |entity, guid| {
-        doomed.extend((!parents.contains_key(&guid)).then_some((entity, guid)))
-    });
-
+    let Census { positions, mut found, outsiders, doomed } = Census::take(&saved, world)?;
     let mut converter = Converter {
         registry: Some(registry),
         drop_unknown_fields: true,
         report,
         ..Converter::default()
     };
-    let mut pairs = Vec::with_capacity(saved.len());
-    for (index, entity) in saved.into_iter().enumerate() {
-        let (guid, parent, found) = (entity.guid, entity.parent, handles[&entity.guid]);
-        let has = |ty| found.is_some_and(|found| world.component_mut(found, ty).is_some());
+    let mut prepared = Vec::with_capacity(saved.len());
+    for (position, entity) in saved.into_iter().enumerate() {
+        let (guid, parent) = (entity.guid, entity.parent);
+        let has = |ty| found[position].is_some_and(|it| world.component_mut(it, ty).is_some());
         let components = prepare(entity, &mut converter, registry, has);
-        let components = components.map_err(|error| error.inside(index).inside("entities"))?;
-        pairs.push(Pair { guid, parent, components, found });
+        prepared.push((
+            guid,
+            parent,
+            components.map_err(|it| it.inside(position).inside("entities"))?,
+        ));
     }
 
-    let mut restored =
-        Restored { removed: doomed.len(), report: converter.report, ..Restored::default() };
-    let (mut moved, mut stale, mut first_error) = (Vec::new(), Vec::new(), Ok(()));
-    for Pair { guid, parent, components, found } in pairs {
-        *(if found.is_some() { &mut restored.updated } else { &mut restored.created }) += 1;
-        let entity = found.unwrap_or_else(|| world.spawn_saveable(guid));
-        handles.insert(guid, Some(entity));
-        if found.is_some() {
-            let is_wanted = |ty| components.iter().any(|ready| ready.ty() == ty);
-            world.components(entity, registry, &mut |component| {
-                stale.extend(
-                    Some(component.reflect_type()).filter(|&ty| !is_wanted(ty) && is_saved(ty)),
-                );
-            });
-            stale.drain(..).for_each(|ty| world.remove_component(entity, ty));
+    let updated = found.iter().flatten().count();
+    let (mut moved, mut first_error) = (Vec::new(), Ok(()));
+    for ((guid, parent, components), handle) in prepared.into_iter().zip(&mut found) {
+        let present_parent = handle.and_then(|entity| world.parent(entity));
+        if let Some(entity) = *handle {
+            remove_other_components(world, entity, &components, registry);
         }
+        let entity = *handle.get_or_insert_with(|| world.spawn_saveable(guid));
         for ready in components {
             // Each hook has accepted this state once already, so the restore goes on regardless.
             first_error = first_error.and(put(world, entity, ready));
         }
         // Everything is detached before anything is attached, so that no cycle forms on the way.
-        let now = found.and_then(|entity| world.parent(entity));
-        if now != parent || parent.is_some_and(|parent| !parents.contains_key(&parent)) {
-            now.inspect(|_| world.set_parent(entity, None));
+        let is_doomed = |guid| {
+            !doomed.is_empty() && !positions.contains_key(&guid) && !outsiders.contains_key(&guid)
+        };
+        if present_parent != parent || parent.is_some_and(is_doomed) {
+            present_parent.inspect(|_| world.set_parent(entity, None));
             moved.extend(parent.map(|parent| (entity, guid, parent)));
         }
     }
 
-    let doomed_parents: HashMap<_, _> =
-        doomed.iter().map(|&(entity, guid)| (guid, world.parent(entity))).collect();
-    let depths = depths(&doomed_parents).unwrap_or_default();
+    let mut orphans = Vec::new();
     for (entity, guid, parent) in moved {
-        match handles[&parent].filter(|_| !doomed_parents.contains_key(&parent)) {
-            Some(parent) => world.set_parent(entity, Some(parent)),
-            None => restored.orphans.push(guid),
+        match positions.get(&parent).map(|&at| &found[at]).or_else(|| outsiders.get(&parent)) {
+            Some(&Some(parent)) => world.set_parent(entity, Some(parent)),
+            _ => orphans.push(guid),
         }
     }
-    doomed.sort_by_key(|(_, guid)| std::cmp::Reverse(depths.get(guid)));
-    doomed.into_iter().for_each(|(entity, _)| world.despawn_saveable(entity));
-    Ok(first_error.map(|()| restored)?)
+    despawn_children_first(world, &doomed);
+    first_error?;
+    let (created, removed) = (found.len() - updated, doomed.len());
+    Ok(Restored { updated, created, removed, orphans, report: converter.report })
 }
 
-/// How many of each entity's ancestors are in the map, or an entity that is its own ancestor.
-fn depths(parents: &HashMap<Guid, Option<Guid>>) -> Result<HashMap<Guid, usize>, Guid> {
-    let (mut depths, mut chain) = (HashMap::with_capacity(parents.len()), Vec::new());
-    for &start in parents.keys() {
+fn remove_other_components<W: World>(
+    world: &mut W,
+    entity: W::Entity,
+    wanted: &[Ready],
+    registry: &Registry,
+) {
+    let mut others = Vec::new();
+    world.components(entity, registry, &mut |component| {
+        let ty = component.reflect_type();
+        others.extend((wanted.iter().all(|ready| ready.ty() != ty) && is_saved(ty)).then_some(ty));
+    });
+    others.into_iter().for_each(|ty| world.remove_component(entity, ty));
+}
+
+fn despawn_children_first<W: World>(world: &mut W, doomed: &[(W::Entity, Guid)]) {
+    let positions: HashMap<_, _> =
+        doomed.iter().enumerate().map(|(at, &(_, guid))| (guid, at)).collect();
+    let parent = |&(entity, _): &(_, _)| positions.get(&world.parent(entity)?).copied();
+    let depths = depths(&doomed.iter().map(parent).collect::<Vec<_>>()).unwrap_or_default();
+    let mut order: Vec<_> = (0..doomed.len()).collect();
+    order.sort_by_key(|&position| std::cmp::Reverse(depths.get(position)));
+    order.into_iter().for_each(|position| world.despawn_saveable(doomed[position].0));
+}
+
+/// Each entity's depth from 1, given the position of its parent; or one that is its own ancestor.
+fn depths(parents: &[Option<usize>]) -> Result<Vec<usize>, usize> {
+    let (mut depths, mut chain) = (vec![0; parents.len()], Vec::new());
+    for start in 0..parents.len() {
         let mut next = Some(start);
-        while let Some((&guid, &parent)) =
-            next.filter(|it| !depths.contains_key(it)).and_then(|it| parents.get_key_value(&it))
-        {
+        while let Some(position) = next.filter(|&position| depths[position] == 0) {
             if chain.len() > parents.len() {
-                return Err(guid);
+                return Err(position);
             }
-            chain.push(guid);
-            next = parent;
+            chain.push(position);
+            next = parents[position];
         }
-        let first = next.and_then(|known| depths.get(&known)).map_or(0, |depth| depth + 1);
-        depths.extend(chain.drain(..).rev().zip(first..));
+        let above = next.map_or(0, |known| depths[known]);
+        chain
+            .drain(..)
+            .rev()
+            .zip(above + 1..)
+            .for_each(|(position, depth)| depths[position] = depth);
     }
     Ok(depths)
 }

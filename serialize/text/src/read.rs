@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use serde::de::value::CowStrDeserializer;
+use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, Unexpected, Visitor};
 use serde::forward_to_deserialize_any;
 
@@ -436,11 +436,48 @@ impl<'de> Deserializer<'de> for Key<'de> {
         _variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_enum(CowStrDeserializer::new(self.0))
+        visitor.visit_enum(self)
     }
 
     forward_to_deserialize_any! {
         f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map
         struct identifier ignored_any
+    }
+}
+
+/// A variant given by its name alone.
+impl<'de> de::EnumAccess<'de> for Key<'de> {
+    type Error = Error;
+    type Variant = NoFields;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, NoFields), Error> {
+        seed.deserialize(self).map(|variant| (variant, NoFields))
+    }
+}
+
+struct NoFields;
+
+impl<'de> de::VariantAccess<'de> for NoFields {
+    type Error = Error;
+
+    fn unit_variant(self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, _: S) -> Result<S::Value, Error> {
+        Err(Error::custom("this variant holds a value; write `{ Name: value }`"))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("this variant holds values; write `{ Name: [..] }`"))
+    }
+
+    /// `"Patrol"` is `{ Patrol: {} }`, so a variant may gain fields that have defaults.
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_map(MapDeserializer::new(std::iter::empty::<((), ())>()))
     }
 }

@@ -62,6 +62,7 @@ fn errors_give_line_column_and_field() {
         ("{speed: 1e39}", "1:9: speed: too large for f32"),
         ("{phases: ['Idel']}", "1:11: phases[0]: unknown variant `Idel`; did you mean `Idle`?"),
         ("{phases: [{Charge: {}}]}", "1:20: phases[0].Charge: missing field `seed`"),
+        ("{phases: ['Charge']}", "1:11: phases[0]: missing field `seed`"),
         ("{phases: [{Jump: [1, 2, 3]}]}", "1:25: phases[0].Jump: too many items; expected 2"),
         ("{drops: {'1': 'a', '1': 'b'}}", "1:20: drops: duplicate key `1`"),
         ("{/*한글*/ health: 1 speed: 2}", "1:19: expected `,` or `}`, found `speed`"),
