@@ -1,0 +1,14 @@
+//! GPU particles, from plain descriptions.
+//!
+//! An emitter owns a ring of slots, sized so that none is reused while alive. The CPU only works out
+//! how many are born in each step of 1/60 s. Every random choice follows from the seed and a
+//! particle's number, so an effect plays the same at any frame rate.
+
+mod desc;
+mod effect;
+mod emission;
+mod playing;
+
+pub use desc::{Affector, Burst, EffectDesc, Emitter, Flipbook, Look, Shading, Shape};
+pub use effect::{Effect, EffectAssets};
+pub(crate) use playing::{Playing, draw_blended, draw_solid, simulate};

@@ -1,0 +1,379 @@
+//! Shadow maps, in an atlas, redrawn only as far as something changed.
+//!
+//! Lights sample one atlas. A map there is drawn from the static casters, and then the dynamic ones
+//! are drawn over it. Before that happens, the static map is saved to the same place in a second
+//! atlas; when a dynamic caster moves, it is copied back. The depths are those that drawing everything
+//! would give, so the cache cannot change the picture.
+
+mod budget;
+mod tiles;
+mod views;
+
+use ash::vk::{Format, ImageUsageFlags as Usage};
+use glam::UVec2;
+use hashbrown::HashMap;
+use jogak_spatial::{Frustum, Mobility};
+
+use super::culling::Visibility;
+use super::draw_list::{DrawContext, DrawList, Group, Purpose};
+use super::world::{CASTERS, Placed, World};
+use crate::technique::{Bindings, ViewUniform};
+use crate::{
+    Counters, DepthAccess, Frame, Gpu, Light, Result, Settings, Targets, Texture, TextureDesc,
+};
+use budget::Claim;
+use tiles::{Tile, Tiles};
+use views::{GpuShadowView, ShadowView};
+
+/// Past this many tests of a changed box against a map, forgetting every map is cheaper.
+const MAX_INVALIDATION_TESTS: usize = 1 << 20;
+
+/// The dynamic casters in a map: how many, and the latest change among them. Whatever enters or moves
+/// has changed since the last look, and whatever leaves lowers the count.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Dynamic {
+    count: usize,
+    latest_change: u64,
+}
+
+struct Map {
+    tile: Tile,
+    view: ShadowView,
+    frustum: Frustum,
+    /// What is drawn over the static casters; `None` if the map is out of date.
+    holds: Option<Dynamic>,
+    /// Whether the second atlas has its static casters.
+    saved: bool,
+}
+
+/// A light's share of the atlas. It is kept while the light is off screen, until the space is needed.
+#[derive(Default)]
+struct Holding {
+    maps: Vec<Map>,
+    /// Its first entry in `views`, if it has shadows in this frame.
+    first_view: Option<u32>,
+}
+
+struct Job {
+    tile: Tile,
+    view: ShadowView,
+    casters: Group,
+}
+
+pub(super) struct Shadows {
+    atlas: Texture,
+    saved: Option<Texture>,
+    /// The atlas's height and the error of levels of detail, that the maps were drawn with.
+    drawn_with: (u32, f32),
+    tiles: Tiles,
+    holdings: HashMap<u32, Holding>,
+    pub(super) views: Vec<GpuShadowView>,
+    claims: Vec<Claim>,
+    casters: [Vec<u32>; 2],
+    static_jobs: Vec<Job>,
+    saves: Vec<Tile>,
+    restores: Vec<Tile>,
+    dynamic_jobs: Vec<Job>,
+}
+
+/// What the shadows are planned for.
+pub(super) struct ShadowContext<'a> {
+    pub(super) world: &'a World,
+    pub(super) camera: &'a ViewUniform,
+    pub(super) visibility: &'a Visibility,
+    pub(super) settings: &'a Settings,
+}
+
+fn atlas_desc(size: UVec2) -> TextureDesc {
+    let usage = Usage::DEPTH_STENCIL_ATTACHMENT
+        | Usage::SAMPLED
+        | Usage::TRANSFER_SRC
+        | Usage::TRANSFER_DST;
+    TextureDesc { name: "the shadow atlas", size, format: Format::D32_SFLOAT, levels: 1, usage }
+}
+
+impl Shadows {
+    /// The atlas is one texel until a light needs it.
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        let atlas = Texture::new(gpu, &atlas_desc(UVec2::ONE))?;
+        let (saved, drawn_with, tiles, holdings, views, claims, casters) = Default::default();
+        let (static_jobs, saves, restores, dynamic_jobs) = Default::default();
+        Ok(Self {
+            atlas,
+            saved,
+            drawn_with,
+            tiles,
+            holdings,
+            views,
+            claims,
+            casters,
+            static_jobs,
+            saves,
+            restores,
+            dynamic_jobs,
+        })
+    }
+
+    pub(super) fn atlas(&self) -> &Texture {
+        &self.atlas
+    }
+
+    /// Makes the next frame start afresh.
+    pub(super) fn forget(&mut self) {
+        self.drawn_with = (0, 0.0);
+    }
+
+    /// The `shadow` field of a light in the shader.
+    pub(super) fn first_view(&self, light: u32) -> f32 {
+        let first = |holding: &Holding| {
+            Some(holding.first_view? as f32 + if holding.maps.len() == 6 { 0.5 } else { 0.0 })
+        };
+        self.holdings.get(&light).and_then(first).unwrap_or(-1.0)
+    }
+
+    /// Decides which maps to draw and copy, and adds their casters to `list`.
+    pub(super) fn plan(
+        &mut self,
+        gpu: &Gpu,
+        context: &ShadowContext,
+        list: &mut DrawList,
+        counters: &mut Counters,
+    ) -> Result<()> {
+        let ShadowContext { world, settings, .. } = *context;
+        let height = settings.shadow_atlas_height;
+        if self.drawn_with != (height, settings.lod_error) {
+            self.drawn_with = (height, settings.lod_error);
+            self.holdings.clear();
+            self.tiles.reset(height);
+        }
+        self.invalidate(world, settings.shadow_cache);
+        self.claim(context);
+        budget::share(&mut self.claims, height);
+        self.claims.retain(|claim| claim.granted > 0);
+        self.allocate(height);
+        let size = UVec2::new(2 * height, height);
+        if self.atlas.size() != size && !self.claims.is_empty() {
+            self.saved = None;
+            self.atlas = Texture::new(gpu, &atlas_desc(size))?;
+        }
+
+        self.views.clear();
+        for jobs in [&mut self.static_jobs, &mut self.dynamic_jobs] {
+            jobs.clear();
+        }
+        self.saves.clear();
+        self.restores.clear();
+        for at in 0..self.claims.len() {
+            let index = self.claims[at].light;
+            let mut maps = std::mem::take(&mut self.holdings.entry(index).or_default().maps);
+            let first_view = Some(self.views.len() as u32);
+            for (face, map) in maps.iter_mut().enumerate() {
+                self.plan_map(context, (world.light(index), face), map, list, counters);
+            }
+            self.holdings.insert(index, Holding { maps, first_view });
+        }
+        counters.shadow_lights = self.claims.len();
+        counters.static_shadow_maps = self.static_jobs.len();
+        counters.dynamic_shadow_maps = self.dynamic_jobs.len();
+        Ok(())
+    }
+
+    fn invalidate(&mut self, world: &World, cache: bool) {
+        let all =
+            !cache || world.disturbed.len() * self.holdings.len() * 6 > MAX_INVALIDATION_TESTS;
+        for holding in self.holdings.values_mut() {
+            holding.first_view = None;
+            for map in &mut holding.maps {
+                if all || world.disturbed.iter().any(|bounds| map.frustum.intersects(bounds)) {
+                    (map.holds, map.saved) = (None, false);
+                }
+            }
+        }
+    }
+
+    /// Lists the lights in the frustum. Occlusion has no say, so that it cannot change the picture.
+    fn claim(&mut self, &ShadowContext { world, camera, visibility, settings }: &ShadowContext) {
+        self.claims.clear();
+        let mut consider = |index: u32| {
+            let light = world.light(index);
+            if !(light.shadows && settings.shadows) {
+                return;
+            }
+            let maps = views::map_count(light);
+            let height = settings.shadow_atlas_height as f32;
+            let (importance, ideal) = if light.is_directional() {
+                (1e30, (3.0 * camera.size.y).max(1024.0).min(height / 2.0))
+            } else {
+                let distance = light.position.distance(camera.world_from_view.w_axis.truncate());
+                let pixel = camera.unproject.y.abs()
+                    * if camera.is_perspective() { distance.max(light.range) } else { 1.0 };
+                // Brightness has no say, or a flickering lamp's shadow would come and go.
+                (
+                    light.range / (distance + 0.1 * light.range),
+                    (1.4 * light.range / pixel).min(height / 4.0),
+                )
+            };
+            let held =
+                self.holdings.get(&index).filter(|holding| holding.maps.len() == maps as usize);
+            let held = held.map_or(0, |holding| holding.maps[0].tile.side);
+            self.claims.push(Claim { light: index, maps, importance, ideal, held, granted: 0 });
+        };
+        world.directional_lights.iter().for_each(|&index| consider(index));
+        world.local_lights.query(&visibility.frustum, |_, &index| consider(index));
+    }
+
+    /// Gives each claim tiles of its granted size, disturbing as few other maps as it can.
+    fn allocate(&mut self, height: u32) {
+        // Largest first, which leaves no gaps in an empty atlas.
+        self.claims.sort_unstable_by_key(|claim| (!claim.granted, claim.light));
+        for claim in self.claims.iter().filter(|claim| claim.granted != claim.held) {
+            let old =
+                self.holdings.remove(&claim.light).into_iter().flat_map(|holding| holding.maps);
+            old.for_each(|map| self.tiles.give_back(map.tile));
+        }
+        if self.place_claims() {
+            return;
+        }
+        let mut claimed: Vec<u32> = self.claims.iter().map(|claim| claim.light).collect();
+        claimed.sort_unstable();
+        let unseen = self.holdings.extract_if(|light, _| claimed.binary_search(light).is_err());
+        unseen.flat_map(|(_, holding)| holding.maps).for_each(|map| self.tiles.give_back(map.tile));
+        if !self.place_claims() {
+            self.holdings.clear();
+            self.tiles.reset(height);
+            self.place_claims();
+        }
+    }
+
+    fn place_claims(&mut self) -> bool {
+        self.claims.iter().all(|claim| {
+            let maps = &mut self.holdings.entry(claim.light).or_default().maps;
+            while maps.len() < claim.maps as usize {
+                let Some(tile) = self.tiles.take(claim.granted) else { return false };
+                let view = ShadowView::default();
+                maps.push(Map { tile, view, frustum: view.frustum(), holds: None, saved: false });
+            }
+            true
+        })
+    }
+
+    fn plan_map(
+        &mut self,
+        context: &ShadowContext,
+        (light, face): (&Light, usize),
+        map: &mut Map,
+        list: &mut DrawList,
+        counters: &mut Counters,
+    ) {
+        let ShadowContext { world, camera, visibility, settings } = *context;
+        let (tile, view) = (map.tile, ShadowView::new(light, face, map.tile.side, camera));
+        self.views.push(view.pack(tile, self.atlas.size(), light, camera));
+        // A light that has just moved will likely move again, so its static map is not worth saving.
+        let moving = map.view != view && map.view != ShadowView::default();
+        if map.view != view {
+            *map = Map { tile, view, frustum: view.frustum(), holds: None, saved: false };
+        }
+        if !views::is_needed(light, face, visibility) {
+            return;
+        }
+
+        let [statics, dynamics] = &mut self.casters;
+        let find = |mobility, found: &mut Vec<u32>| {
+            found.clear();
+            world
+                .index
+                .only(mobility)
+                .layers(CASTERS)
+                .query(&map.frustum, |_, &index| found.push(index));
+            // Half of a cube's frustums lies beyond the light's range.
+            let in_range = |object: &Placed| {
+                object.center.distance(light.position) < light.range + object.radius
+            };
+            found.retain(|&index| light.is_directional() || in_range(world.object(index)));
+        };
+        find(Mobility::Dynamic, dynamics);
+        let objects = || dynamics.iter().map(|&index| world.object(index));
+        let now = Dynamic {
+            count: dynamics.len(),
+            latest_change: objects().map(|object| object.changed).max().unwrap_or(0),
+        };
+        let mut job = |casters| Job {
+            tile,
+            view,
+            casters: list.group(
+                world,
+                casters,
+                Purpose::Shadow,
+                view.viewpoint(settings.lod_error),
+            ),
+        };
+
+        counters.cached_shadow_maps += usize::from(map.holds.is_some());
+        match map.holds {
+            Some(held) if held == now && !objects().any(|object| object.material.0.displaces) => {
+                return;
+            }
+            Some(held) if held.count == 0 => {}
+            Some(_) if map.saved => self.restores.push(tile),
+            _ => {
+                counters.cached_shadow_maps -= usize::from(map.holds.is_some());
+                find(Mobility::Static, statics);
+                self.static_jobs.push(job(statics));
+            }
+        }
+        if now.count > 0 {
+            if settings.shadow_cache && !moving && !std::mem::replace(&mut map.saved, true) {
+                self.saves.push(tile);
+            }
+            self.dynamic_jobs.push(job(dynamics));
+        }
+        map.holds = Some(now);
+    }
+
+    /// `shared` must not hold the atlas.
+    pub(super) fn record(
+        &mut self,
+        frame: &mut Frame,
+        draws: &DrawContext,
+        shared: &Bindings,
+    ) -> Result<()> {
+        let draw = |frame: &mut Frame, jobs: &[Job], clear: bool| {
+            if jobs.is_empty() {
+                return Ok(());
+            }
+            let targets = Targets { colors: &[], depth: Some((&self.atlas, DepthAccess::Write)) };
+            let mut pass = frame.raster_pass("shadows", &targets, shared.iter().copied())?;
+            // Clears come first: a software driver finishes all earlier draws for each one.
+            for Job { tile, .. } in jobs.iter().filter(|_| clear) {
+                pass.clear_depth(tile.corner, UVec2::splat(tile.side), 0.0)?;
+            }
+            jobs.iter().filter(|job| !job.casters.is_empty()).try_for_each(
+                |Job { tile, view, casters }| {
+                    pass.viewport(tile.corner, UVec2::splat(tile.side));
+                    draws.record(&mut pass, casters, Purpose::Shadow, shared, view.clip_from_world)
+                },
+            )
+        };
+        draw(frame, &self.static_jobs, true)?;
+        if !(self.saves.is_empty() && self.restores.is_empty()) {
+            let saved = Texture::reuse(
+                &mut self.saved,
+                frame.gpu(),
+                &TextureDesc { name: "the shadow cache", ..*self.atlas.desc() },
+            )?;
+            for (tiles, from, to) in
+                [(&self.saves, &self.atlas, saved), (&self.restores, saved, &self.atlas)]
+            {
+                if !tiles.is_empty() {
+                    frame.copy_squares(
+                        "shadows",
+                        from,
+                        to,
+                        tiles.iter().map(|tile| (tile.corner, tile.side)),
+                    )?;
+                }
+            }
+        }
+        draw(frame, &self.dynamic_jobs, false)
+    }
+}

@@ -1,0 +1,12 @@
+//! Draws with validation on, and checks the pictures against geometry, formulas and each other.
+
+mod canvas;
+mod custom;
+mod device;
+mod gltf;
+mod lighting;
+mod materials;
+mod particles;
+mod shadows;
+mod studio;
+mod techniques;
