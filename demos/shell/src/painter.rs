@@ -1,0 +1,170 @@
+//! The render thread's side of a frame.
+
+use std::time::Instant;
+
+use glam::UVec2;
+use jogak_render_vk::{
+    Camera, Canvas, Changes, EguiPainter, Gpu, Load, PassTime, Quality, QualityGovernor, Renderer,
+    Result, Settings, Texture, Window,
+};
+
+use crate::Stats;
+
+/// The frame time that a GPU, and a software driver, is held to.
+const BUDGET_MS: [f32; 2] = [15.0, 40.0];
+
+/// What goes to the render thread, and comes back with `stats`.
+#[derive(Default)]
+pub(crate) struct Packet {
+    pub(crate) task: Task,
+    pub(crate) size: UVec2,
+    pub(crate) changes: Changes,
+    pub(crate) camera: Camera,
+    pub(crate) settings: Settings,
+    pub(crate) quality: Option<Quality>,
+    pub(crate) canvas: Canvas,
+    pub(crate) panels: Panels,
+    pub(crate) stats: Stats,
+}
+
+#[derive(Default)]
+pub(crate) struct Panels {
+    pub(crate) meshes: Vec<egui::ClippedPrimitive>,
+    pub(crate) textures: egui::TexturesDelta,
+    pub(crate) scale: f32,
+}
+
+impl Drop for Panels {
+    /// egui asserts that changes of texture are not dropped, but after the last frame they may be.
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Task {
+    #[default]
+    Draw,
+    /// Take the changes, and draw nothing.
+    Skip,
+    /// Give the [`Outcome`].
+    Conclude,
+}
+
+pub(crate) struct Outcome {
+    /// The last frame's, with the passes' mean times.
+    pub(crate) stats: Stats,
+    pub(crate) frame_ms: f64,
+    pub(crate) picture: Option<(UVec2, Vec<u8>)>,
+}
+
+pub(crate) struct Painter {
+    pub(crate) gpu: Gpu,
+    window: Option<(Window, QualityGovernor)>,
+    renderer: Renderer,
+    egui: EguiPainter,
+    picture: Option<Texture>,
+    stats: Stats,
+    /// Frames drawn, and when the timed ones began. The first builds pipelines, so it is timed only if
+    /// it is the only one.
+    drawn: u32,
+    timed_from: Instant,
+    pass_sums: Vec<PassTime>,
+}
+
+impl Painter {
+    pub(crate) fn new(gpu: &Gpu, window: Option<Window>) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            window: window.map(|window| {
+                (window, QualityGovernor::new(BUDGET_MS[usize::from(gpu.is_software())]))
+            }),
+            renderer: Renderer::new(gpu)?,
+            egui: EguiPainter::default(),
+            picture: None,
+            stats: Stats { device: gpu.name().into(), ..Stats::default() },
+            drawn: 0,
+            timed_from: Instant::now(),
+            pass_sums: Vec::new(),
+        })
+    }
+
+    pub(crate) fn has_window(&self) -> bool {
+        self.window.is_some()
+    }
+
+    pub(crate) fn paint(&mut self, packet: &mut Packet) -> Result<()> {
+        self.egui.update(&self.gpu, &mut packet.panels.textures)?;
+        if packet.task == Task::Skip {
+            return self.renderer.update(&mut packet.changes);
+        }
+        if self.drawn < 2 {
+            self.gpu.wait_idle()?;
+            self.timed_from = Instant::now();
+        }
+        let kept = self.picture.take().filter(|picture| picture.size() == packet.size);
+        let picture =
+            self.picture.insert(kept.map_or_else(|| Texture::target(&self.gpu, packet.size), Ok)?);
+        let governed = self
+            .window
+            .as_ref()
+            .filter(|_| packet.quality.is_none())
+            .map(|(_, governor)| governor.choice());
+        let (quality, scale) = governed.unwrap_or((packet.quality.unwrap_or_default(), 1.0));
+        let settings = &mut self.renderer.settings;
+        std::mem::swap(settings, &mut packet.settings);
+        quality.apply(settings);
+        settings.render_scale = (settings.render_scale * scale).max(0.1);
+        self.stats.quality = (quality, settings.render_scale);
+
+        let mut frame = self.gpu.frame()?;
+        let start = Instant::now();
+        self.stats.counters =
+            self.renderer.draw(&mut frame, &mut packet.changes, &packet.camera, picture)?;
+        packet.canvas.draw(&mut frame, picture, Load::Keep)?;
+        self.egui.draw(&mut frame, &packet.panels.meshes, packet.panels.scale, picture)?;
+        self.stats.cpu_ms = start.elapsed().as_secs_f32() * 1e3;
+        self.gpu.pass_times(&mut self.stats.passes);
+        match &mut self.window {
+            None => frame.submit()?,
+            Some((window, governor)) => {
+                window.present(frame, picture)?;
+                // Only the GPU's time answers to quality, and "present" includes waiting for vsync.
+                let passes = self.stats.passes.iter().filter(|pass| pass.name != "present");
+                governed.inspect(|_| governor.observe(passes.map(|pass| pass.milliseconds).sum()));
+            }
+        }
+        self.drawn += 1;
+        // Times lag by two frames, and the first frame's are left out.
+        if self.drawn > 3 {
+            for pass in &self.stats.passes {
+                match self.pass_sums.iter_mut().find(|sum| sum.name == pass.name) {
+                    Some(sum) => sum.milliseconds += pass.milliseconds,
+                    None => self.pass_sums.push(*pass),
+                }
+            }
+        }
+        packet.stats.clone_from(&self.stats);
+        Ok(())
+    }
+
+    pub(crate) fn conclude(&mut self, with_picture: bool) -> Result<Outcome> {
+        self.gpu.wait_idle()?;
+        let frame_ms =
+            self.timed_from.elapsed().as_secs_f64() * 1e3 / f64::from(self.drawn.max(2) - 1);
+        let mut stats = self.stats.clone();
+        self.gpu.pass_times(&mut stats.passes);
+        if !self.pass_sums.is_empty() {
+            let mean = |sum: &PassTime| PassTime {
+                milliseconds: sum.milliseconds / (self.drawn - 3) as f32,
+                ..*sum
+            };
+            stats.passes = self.pass_sums.iter().map(mean).collect();
+        }
+        let picture = self.picture.as_ref().filter(|_| with_picture);
+        let picture = picture
+            .map(|picture| picture.read(&self.gpu).map(|pixels| (picture.size(), pixels)))
+            .transpose()?;
+        Ok(Outcome { stats, frame_ms, picture })
+    }
+}

@@ -1,0 +1,150 @@
+//! Runs a demo in a window.
+//!
+//! The main thread never waits for the renderer: it is woken when the renderer is ready, hands over
+//! the frame that it has prepared, and prepares the next while that one is drawn.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use jogak_render_vk::Gpu;
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use crate::args::DEFAULT_SIZE;
+use crate::game::Game;
+use crate::painter::Painter;
+use crate::{Args, Demo, Stage};
+
+pub(crate) fn run<D: Demo>(
+    name: &str,
+    args: &Args,
+    load: impl FnOnce(&Gpu, &mut Stage) -> Result<D>,
+) -> Result<()> {
+    let events =
+        EventLoop::new().context("cannot open a window; with no display, pass --headless")?;
+    let mut app = App {
+        name,
+        args,
+        load: Some(load),
+        proxy: events.create_proxy(),
+        running: None,
+        result: Ok(()),
+    };
+    events.run_app(&mut app)?;
+    app.result
+}
+
+struct App<'a, D, L> {
+    name: &'a str,
+    args: &'a Args,
+    load: Option<L>,
+    proxy: EventLoopProxy<()>,
+    running: Option<Running<'a, D>>,
+    result: Result<()>,
+}
+
+struct Running<'a, D> {
+    game: Game<'a, D>,
+    window: Arc<Window>,
+    egui: egui_winit::State,
+    /// Whether a frame is prepared, and whether the renderer can take it.
+    prepared: bool,
+    ready: bool,
+    hidden: bool,
+}
+
+impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
+    fn open(&self, events: &ActiveEventLoop, load: L) -> Result<Running<'a, D>> {
+        let replay = self.args.replay()?;
+        let size: Size = match self.args.picture_size(replay.as_ref()) {
+            Some(size) => PhysicalSize::new(size.x, size.y).into(),
+            None => LogicalSize::new(DEFAULT_SIZE.x, DEFAULT_SIZE.y).into(),
+        };
+        // A recording has one size.
+        let attributes = Window::default_attributes()
+            .with_title(self.name)
+            .with_inner_size(size)
+            .with_resizable(self.args.record.is_none());
+        let window = Arc::new(events.create_window(attributes)?);
+        let mut surface = jogak_render_vk::Window::new(window.clone(), &self.args.gpu_desc())?;
+        surface.vsync = !self.args.no_vsync;
+
+        let (painter, proxy) =
+            (Painter::new(&surface.gpu().clone(), Some(surface))?, self.proxy.clone());
+        let game = Game::new(self.args, replay, painter, load, move || _ = proxy.send_event(()))?;
+        let scale = Some(window.scale_factor() as f32);
+        let egui = egui_winit::State::new(
+            game.egui.clone(),
+            egui::ViewportId::ROOT,
+            &window,
+            scale,
+            None,
+            Some(4096),
+        );
+        Ok(Running { game, window, egui, prepared: false, ready: true, hidden: false })
+    }
+}
+
+impl<D: Demo> Running<'_, D> {
+    /// Does all that can be done without waiting. While the window is minimised, that is nothing.
+    fn advance(&mut self) -> Result<()> {
+        let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
+        while !self.game.is_over() && size.min_element() > 0 && !self.hidden {
+            if !self.prepared {
+                let output = self.game.step(self.egui.take_egui_input(&self.window), size)?;
+                self.egui.handle_platform_output(&self.window, output);
+            }
+            self.prepared = !self.ready;
+            if !std::mem::take(&mut self.ready) {
+                break;
+            }
+            self.game.submit()?;
+        }
+        Ok(())
+    }
+}
+
+impl<D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> ApplicationHandler for App<'_, D, L> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some(load) = self.load.take() else { return };
+        self.result = self.open(events, load).map(|running| self.running = Some(running));
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        self.running.iter_mut().for_each(|running| running.ready = true);
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(running) = &mut self.running else { return };
+        let _ = running.egui.on_window_event(&running.window, &event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            // A run of so many frames must end, even if nobody is looking.
+            WindowEvent::Occluded(hidden) => running.hidden = hidden && self.args.frames.is_none(),
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if let Some(running) =
+            self.running.as_mut().filter(|_| self.result.is_ok() && !events.exiting())
+        {
+            self.result = running.advance();
+        }
+        if self.result.is_err()
+            || self.running.as_ref().is_some_and(|running| running.game.is_over())
+        {
+            events.exit();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(running) = self.running.take() {
+            self.result = running.game.finish(std::mem::replace(&mut self.result, Ok(())));
+        }
+    }
+}
