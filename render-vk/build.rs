@@ -75,28 +75,39 @@ fn compile(file: &Path) -> Result<Vec<(String, Vec<u32>)>> {
     for entry in &module.entry_points {
         let which =
             spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let mut words = spv::write_vec(&module, &info, &options, Some(&which))?;
-        erase_storage_formats(&mut words);
-        binaries.push((entry.name.clone(), words));
+        let words = spv::write_vec(&module, &info, &options, Some(&which))?;
+        binaries.push((entry.name.clone(), patch(&words)));
     }
     Ok(binaries)
 }
 
-/// WGSL makes a storage image name its format. Erasing it lets one shader write to any format,
-/// which recording into the caller's images needs.
-fn erase_storage_formats(words: &mut Vec<u32>) {
-    const HEADER: usize = 5;
+/// Makes two changes that WGSL has no words for.
+///
+/// Storage images lose their format, so that one shader can write to any of the caller's images. And
+/// arrays in workgroup memory lose the stride that naga gives them, which Vulkan forbids there.
+fn patch(words: &[u32]) -> Vec<u32> {
     const OP_TYPE_IMAGE: u32 = 25;
-    const WRITE_WITHOUT_FORMAT: [u32; 2] = [2 << 16 | 17, 56];
-    let (mut at, mut found) = (HEADER, false);
-    while let Some(&word) = words.get(at) {
-        if word & 0xffff == OP_TYPE_IMAGE && words[at + 7] == 2 {
-            words[at + 8] = 0;
-            found = true;
+    const OP_TYPE_POINTER: u32 = 4 << 16 | 32;
+    const OP_DECORATE: u32 = 4 << 16 | 71;
+    const STORAGE: u32 = 2;
+    const WORKGROUP: u32 = 4;
+    const ARRAY_STRIDE: u32 = 6;
+    const CAN_WRITE_WITHOUT_FORMAT: [u32; 2] = [2 << 16 | 17, 56];
+
+    let (header, mut rest) = words.split_at(5);
+    let next = || rest.split_off(..(*rest.first()? >> 16) as usize).map(<[u32]>::to_vec);
+    let mut instructions: Vec<Vec<u32>> = std::iter::from_fn(next).collect();
+    let (mut shared_types, mut writes_images) = (Vec::new(), false);
+    for instruction in &mut instructions {
+        match instruction[..] {
+            [op, _, _, _, _, _, _, STORAGE, ref mut format] if op & 0xffff == OP_TYPE_IMAGE => {
+                (*format, writes_images) = (0, true)
+            }
+            [OP_TYPE_POINTER, _, WORKGROUP, pointee] => shared_types.push(pointee),
+            _ => {}
         }
-        at += (word >> 16) as usize;
     }
-    if found {
-        words.splice(HEADER..HEADER, WRITE_WITHOUT_FORMAT);
-    }
+    instructions.retain(|words| !matches!(words[..], [OP_DECORATE, target, ARRAY_STRIDE, _] if shared_types.contains(&target)));
+    [header, if writes_images { &CAN_WRITE_WITHOUT_FORMAT } else { &[] }, &instructions.concat()]
+        .concat()
 }

@@ -17,8 +17,6 @@ var<immediate> parameters: Parameters;
 @group(0) @binding(14) var source: texture_2d<f32>;
 @group(0) @binding(15) var output: texture_storage_2d<rgba16float, write>;
 
-// Occlusion is alike on both sides of a crease, and the blur needs both to cover the jitter.
-const CREASE_SHARPNESS = 0.3;
 const DIRECTIONS = 4;
 const STEPS = 4;
 
@@ -118,7 +116,8 @@ fn blur(@builtin(global_invocation_id) id: vec3u) {
         let offset = index - 2 + index / 2;
         let other = textureLoad(source, clamp(texel + parameters.axis * offset, vec2i(0), size - 1), 0);
         let apart = f32(abs(offset));
-        sum += vec2f(other.w, 1.0) * (similarity(own.xyz, other.xyz, slope * apart) / apart);
+        // Occlusion is alike on both sides of a crease, and it takes both to cover the jitter.
+        sum += vec2f(other.w, 1.0) * (similarity_across(own.xyz, other.xyz, slope * apart, 0.4) / apart);
     }
     if all(vec2i(id.xy) < size) {
         textureStore(output, texel, vec4f(own.xyz, sum.x / sum.y));

@@ -44,7 +44,7 @@ fn ambient(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn count(@builtin(global_invocation_id) id: vec3u) {
     let pixel = on_screen(vec2i(id.xy));
-    var cursor = lights_at(vec2u(pixel), distance_of(finite_depth(depth_at(pixel))));
+    var cursor = lights_at(vec2u(pixel), load_surface(pixel, depth_at(pixel)));
     var total = 0.0;
     while next_light(&cursor) {
         total += 1.0;

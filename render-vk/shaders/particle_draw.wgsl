@@ -41,7 +41,7 @@ fn light_on(in: Varyings) -> vec3f {
     let normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-30));
     let surface = surface_at(in.clip.xy, in.clip.z, normal, vec3f(1.0), vec3f(1.0, 1.0, 0.0));
     var sum = vec3f(0.0);
-    var cursor = lights_at(vec2u(in.clip.xy), surface.distance);
+    var cursor = lights_around(vec2u(in.clip.xy), surface);
     while next_light(&cursor) {
         let light = lights[cursor.light];
         var arriving = unshadowed(surface, light);

@@ -24,7 +24,6 @@ var<immediate> parameters: Parameters;
 @group(0) @binding(19) var output: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(20) var output_guides: texture_storage_2d<rgba16float, write>;
 
-const CREASE_SHARPNESS = 4.0;
 const MAX_STEPS = 80;
 const FAR = 1e5;
 // Brighter reflections are dimmed to this, as a highlight one pixel wide would be a speck.

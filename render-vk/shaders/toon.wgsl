@@ -28,7 +28,7 @@ fn shade_bands(in: Varyings, @builtin(front_facing) front: bool) -> GBuffer {
     var lit = vec3f(0.0);
     var brightest = vec3f(1e-6);
     var toward = vec3f(0.0);
-    var cursor = lights_at(vec2u(in.clip.xy), surface.distance);
+    var cursor = lights_around(vec2u(in.clip.xy), surface);
     while next_light(&cursor) {
         let light = lights[cursor.light];
         let arriving = incident(surface, light);

@@ -11,7 +11,7 @@ use jogak_render_vk::{
 use crate::Stats;
 
 /// The frame time that a GPU, and a software driver, is held to.
-const BUDGET_MS: [f32; 2] = [15.0, 40.0];
+const BUDGET_MS: [f32; 2] = [15.0, 50.0];
 
 /// What goes to the render thread, and comes back with `stats`.
 #[derive(Default)]

@@ -65,7 +65,7 @@ impl Panel {
     pub(crate) fn show(&mut self, stage: &mut Stage, ui: &mut Ui) {
         egui::Window::new("Renderer")
             .default_pos([8.0, 8.0])
-            .default_width(250.0)
+            .default_size([250.0, 660.0])
             .resizable(false)
             .show(ui.ctx(), |ui| {
                 egui::ScrollArea::vertical().show(ui, |ui| {

@@ -16,11 +16,15 @@ fn depth_slope(guide: vec3f, pixel: vec2f) -> f32 {
 }
 
 // Near 1 for two samples of one surface, and 0 across an edge. They may differ by `reach` in distance.
-// The importing shader's `CREASE_SHARPNESS` says how much a turn of the normal counts.
 fn similarity(a: vec3f, b: vec3f, reach: f32) -> f32 {
+    return similarity_across(a, b, reach, 4.0);
+}
+
+// `crease` is how much a turn of the normal counts.
+fn similarity_across(a: vec3f, b: vec3f, reach: f32, crease: f32) -> f32 {
     let turn = a.xy - b.xy;
     let gap = abs(a.z - b.z) / (reach + 0.003 * abs(a.z));
-    return saturate(1.0 - CREASE_SHARPNESS * dot(turn, turn)) * saturate(2.0 - gap);
+    return saturate(1.0 - crease * dot(turn, turn)) * saturate(2.0 - gap);
 }
 
 struct Tap {

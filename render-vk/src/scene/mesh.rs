@@ -9,6 +9,8 @@ use glam::{Vec2, Vec3, Vec4};
 use jogak_spatial::{Aabb, OccluderMesh, Sides};
 
 use super::deform::Rig;
+#[cfg(feature = "lod")]
+use super::lod::levels;
 use super::mesh_data::triangle_area;
 use super::slots::unique;
 use crate::{Buffer, Gpu, MeshData, Result, Slice, Stream};
@@ -148,13 +150,9 @@ impl Mesh {
     }
 }
 
+#[cfg(not(feature = "lod"))]
 fn levels(data: &MeshData) -> (Vec<u32>, Vec<Level>) {
-    #[cfg_attr(not(feature = "lod"), expect(unused_mut))]
-    let mut all =
-        (data.indices.clone(), vec![Level { indices: 0..data.indices.len() as u32, error: 0.0 }]);
-    #[cfg(feature = "lod")]
-    super::lod::simplify(data, &mut all.0, &mut all.1);
-    all
+    (data.indices.clone(), vec![Level { indices: 0..data.indices.len() as u32, error: 0.0 }])
 }
 
 pub(super) fn unorm16(value: Vec4) -> [u16; 4] {

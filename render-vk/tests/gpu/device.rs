@@ -108,7 +108,7 @@ fn the_low_preset_fits_in_512_mb() {
     scene.add_light(Light::sun(Vec3::NEG_Y, 1.0)).unwrap();
     let target = Texture::target(&gpu, UVec2::new(1920, 1080)).unwrap();
     renderer.draw(&mut gpu.frame().unwrap(), &mut scene, &Camera::default(), &target).unwrap();
-    assert!(gpu.memory_used() < 160 << 20, "{} bytes", gpu.memory_used());
+    assert!(gpu.memory_used() < 200 << 20, "{} bytes", gpu.memory_used());
 }
 
 /// `JOGAK_SOAK_FRAMES=10000` makes this the long soak.

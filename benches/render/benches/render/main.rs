@@ -53,8 +53,14 @@ impl Cases {
         who: Option<&str>,
         make: impl FnOnce(&Gpu, UVec2) -> F,
     ) {
-        // Enough frames that a pipeline of threads and queues is full for most of them.
-        let least = if self.gpu.is_software() { 3 } else { 20 };
+        // Beside Bevy, enough frames that its pipeline of threads and queues is full for most of them.
+        let least = if !NAMES.contains(&case) {
+            1
+        } else if self.gpu.is_software() {
+            3
+        } else {
+            20
+        };
         let (case, mut frames) = (self.name(case), LazyCell::new(|| make(&self.gpu, self.size)));
         let routine = |bencher: &mut Bencher| {
             let frames = LazyCell::force_mut(&mut frames);
