@@ -51,6 +51,8 @@ pub(crate) struct Device {
     pub(crate) debug: Option<ext::debug_utils::Device>,
     /// The number of the latest frame that was begun.
     pub(crate) frame: AtomicU64,
+    /// How many times a texture that is an alpha mask has been rewritten.
+    pub(crate) mask_rewrites: AtomicU64,
     pub(super) memory_used: AtomicU64,
     /// Set when an allocation fails, so that the next frame first frees all that it can.
     pub(super) ran_short: AtomicBool,
@@ -95,6 +97,7 @@ impl Device {
                 .has_debug_utils
                 .then(|| ext::debug_utils::Device::new(&instance.raw, device)),
             frame: AtomicU64::new(0),
+            mask_rewrites: AtomicU64::new(0),
             memory_used: AtomicU64::new(0),
             ran_short: AtomicBool::new(false),
             memory_budget: memory_budget.unwrap_or(u64::MAX),

@@ -1,6 +1,7 @@
 //! Two-dimensional images on the GPU.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ash::vk::{self, Format, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use glam::UVec2;
@@ -74,6 +75,8 @@ pub(crate) struct RawTexture {
     pub(crate) sampled: vk::ImageView,
     /// One view of each level, for attachments and storage.
     pub(crate) levels: Vec<vk::ImageView>,
+    /// Whether it is a material's alpha mask, so that rewriting it outdates cached shadows.
+    pub(crate) is_mask: AtomicBool,
     owned: bool,
     memory: Option<Allocation>,
 }
@@ -285,9 +288,9 @@ fn aspects(format: Format) -> Aspect {
 
 impl RawTexture {
     fn new(device: &Arc<Device>, image: vk::Image, desc: &TextureDesc, owned: bool) -> Self {
-        let (state, sampled, levels) = Default::default();
+        let (state, sampled, levels, is_mask) = Default::default();
         let (device, desc) = (device.clone(), *desc);
-        Self { device, image, desc, state, sampled, levels, owned, memory: None }
+        Self { device, image, desc, state, sampled, levels, is_mask, owned, memory: None }
     }
 
     /// # Safety

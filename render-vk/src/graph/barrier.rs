@@ -1,5 +1,7 @@
 //! Turns declared uses into one barrier for each pass.
 
+use std::sync::atomic::Ordering;
+
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stages};
 
 use crate::Texture;
@@ -75,6 +77,10 @@ impl Barrier {
         usage: Use,
     ) -> bool {
         let mut state = texture.0.state.lock();
+        let rewrites = usage.writes && state.layout != vk::ImageLayout::UNDEFINED;
+        if rewrites && texture.0.is_mask.load(Ordering::Relaxed) {
+            texture.0.device.mask_rewrites.fetch_add(1, Ordering::Relaxed);
+        }
         if state.layout == layout {
             self.buffer(&mut state, usage);
             return true;

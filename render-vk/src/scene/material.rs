@@ -1,6 +1,7 @@
 //! Materials.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3, Vec4};
@@ -197,6 +198,9 @@ impl Material {
             "a material has more than {MAX_PARAMETERS} parameters"
         );
         ensure!((0.0..1e12).contains(reach), "a material's reach is {reach}");
+        if let (AlphaMode::Mask(_), Some(map)) = (desc.alpha, &desc.base_color_map) {
+            map.texture.0.is_mask.store(true, Ordering::Relaxed);
+        }
         let displaces = vertex.is_some() || tessellation.is_some();
         let custom = displaces || fragment.is_some();
         let plain =

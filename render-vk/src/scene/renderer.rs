@@ -137,6 +137,8 @@ impl Renderer {
 
     fn record(&mut self, frame: &mut Frame, camera: &Camera, target: &Texture) -> Result<Counters> {
         let gpu = frame.gpu();
+        // Before planning, as an upload may outdate shadows.
+        gpu.record_uploads(frame)?;
         let size = (target.size().as_vec2() * self.settings.render_scale)
             .round()
             .as_uvec2()

@@ -99,7 +99,7 @@ fn a_mask_cuts_the_surface_and_its_shadow_through_transformed_second_uvs() {
     let mut studio = facing();
     let stripes = texture(&studio.gpu, 2, &[[255, 0, 0, 255], [255, 0, 0, 100]], PixelFormat::Srgb);
     let map = Map {
-        texture: stripes,
+        texture: stripes.clone(),
         sampler: NEAREST,
         second_uvs: true,
         transform: Affine2::from_translation(Vec2::X * 0.5),
@@ -124,6 +124,10 @@ fn a_mask_cuts_the_surface_and_its_shadow_through_transformed_second_uvs() {
     let green = |x, y, z| picture.light(studio.pixel(vec3(x, y, z))).y;
     assert!(green(-0.5, 0.5, 0.0) > 0.3 && green(0.5, 0.5, 0.0) < 0.05);
     assert!(green(-0.5, -1.8, -1.0) > 0.3 && green(0.5, -1.8, -1.0) < 0.01);
+
+    // The cached shadow follows a change to the texture.
+    stripes.write(&studio.gpu, glam::UVec2::ZERO, stripes.size(), &[0; 8]).unwrap();
+    assert!(studio.draw().light(studio.pixel(vec3(0.5, -1.8, -1.0))).y > 0.3);
 }
 
 #[test]

@@ -152,3 +152,11 @@ fn a_texture_transform_follows_the_extension() {
     assert_eq!(map.uv_set(), 1);
     assert!(map.uv_transform().transform_point2(Vec2::ONE).abs_diff_eq(Vec2::splat(0.5), 1e-6));
 }
+
+#[test]
+fn integers_may_be_written_as_decimals() {
+    let file = open(&[0; 4], json!({"nodes": [{"children": [1.0], "scale": [2.0, 0.5, 1e2]}, {}]}))
+        .unwrap();
+    assert_eq!((file.parents(), file.nodes[0].matrix().z_axis.z), (&[None, Some(0)][..], 100.0));
+    assert!(refusal(json!({"nodes": [{"children": [0.5]}]})).contains("0.5"));
+}

@@ -9,6 +9,8 @@ mod budget;
 mod tiles;
 mod views;
 
+use std::sync::atomic::Ordering;
+
 use ash::vk::{Format, ImageUsageFlags as Usage};
 use glam::UVec2;
 use hashbrown::HashMap;
@@ -63,8 +65,8 @@ struct Job {
 pub(super) struct Shadows {
     atlas: Texture,
     saved: Option<Texture>,
-    /// The atlas's height and the error of levels of detail, that the maps were drawn with.
-    drawn_with: (u32, f32),
+    /// What every map depends on: the atlas's height, the error of levels of detail, and the masks.
+    drawn_with: Option<(u32, f32, u64)>,
     tiles: Tiles,
     holdings: HashMap<u32, Holding>,
     pub(super) views: Vec<GpuShadowView>,
@@ -120,7 +122,7 @@ impl Shadows {
 
     /// Makes the next frame start afresh.
     pub(super) fn forget(&mut self) {
-        self.drawn_with = (0, 0.0);
+        self.drawn_with = None;
     }
 
     /// The `shadow` field of a light in the shader.
@@ -141,8 +143,8 @@ impl Shadows {
     ) -> Result<()> {
         let ShadowContext { world, settings, .. } = *context;
         let height = settings.shadow_atlas_height;
-        if self.drawn_with != (height, settings.lod_error) {
-            self.drawn_with = (height, settings.lod_error);
+        let now = (height, settings.lod_error, gpu.device().mask_rewrites.load(Ordering::Relaxed));
+        if self.drawn_with.replace(now) != Some(now) {
             self.holdings.clear();
             self.tiles.reset(height);
         }

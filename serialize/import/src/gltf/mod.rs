@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use glam;
 pub use schema::*;
+use serde_json::Value;
 
 /// Why a file could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -80,7 +81,7 @@ impl Gltf {
     /// Reads a file from memory. Relative URIs start at `folder`; without one they are an error.
     pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         let (json, mut binary) = container::split(bytes)?;
-        let document: Document = serde_json::from_slice(json).map_err(Error::Json)?;
+        let document = parse(json).map_err(Error::Json)?;
         if !document.asset.version.starts_with("2.") {
             return Err(invalid!("asset.version is {:?}, not 2.0", document.asset.version));
         }
@@ -155,5 +156,28 @@ impl Gltf {
     fn view_bytes(&self, index: usize) -> &[u8] {
         let view = &self.buffer_views[index];
         &self.data[view.buffer][view.byte_offset..][..view.byte_length]
+    }
+}
+
+/// glTF allows an integer to be written as `1.0` or `1e2`, which serde refuses. Few files do that, so
+/// only they pay for going through a tree of values.
+fn parse(json: &[u8]) -> serde_json::Result<Document> {
+    fn make_whole(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(make_whole),
+            Value::Object(fields) => fields.values_mut().for_each(make_whole),
+            _ => {
+                let whole = value.as_f64().filter(|&number| number == f64::from(number as u32));
+                whole.into_iter().for_each(|number| *value = (number as u32).into());
+            }
+        }
+    }
+    match serde_json::from_slice(json) {
+        Err(error) if error.to_string().starts_with("invalid type: floating point") => {
+            let mut tree = serde_json::from_slice(json)?;
+            make_whole(&mut tree);
+            serde_json::from_value(tree)
+        }
+        result => result,
     }
 }
