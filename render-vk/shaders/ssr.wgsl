@@ -128,16 +128,18 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     // Reflections fade toward an edge of the screen, but no sooner than their surface reaches it.
     let own_margin = min(center(pixel), view.size - center(pixel)) / (0.08 * view.size.y);
     let inside = saturate(margin / min(own_margin, vec2f(1.0)));
-    // A hit from behind counts too: the wrong side of an object looks better than a hole in it.
-    let found = hit.x >= 0;
+    let struck = view_position(center(there), distance_of(finite_depth(depth_at(there))));
+    // A normal map can send a ray into its own surface, which would reflect itself in specks. Any
+    // other hit from behind counts: the wrong side of an object looks better than a hole in it.
+    let close = length(struck - position) < 12.0 * pixel_size(distance);
+    let found = hit.x >= 0 && !(close && dot(view_direction(normal_at(there)), normal) > 0.3);
     let confidence = select(0.0, smoothstep(0.0, 1.0, inside.x * inside.y), found);
     let color = min(textureLoad(scene, there, 0).rgb, vec3f(MAX_RADIANCE));
     let radiance = color * min(1.0, MAX_REFLECTED / max(max3(color), 1e-6));
 
     // The width of the specular cone where it ends, as it appears in the mirror.
-    let struck = view_position(center(there), distance_of(finite_depth(depth_at(there))));
-    let length = select(100.0 * abs(distance), length(struck - position), found);
-    let cone = 1.5 * square(roughness) * length / (pixel_size(distance + length) * f32(parameters.scale));
+    let travel = select(100.0 * abs(distance), length(struck - position), found);
+    let cone = 1.5 * square(roughness) * travel / (pixel_size(distance + travel) * f32(parameters.scale));
     // Even a mirror is blurred a little, as anti-aliasing cannot smooth steps of two pixels.
     let radius = max(cone, 0.8 * f32(parameters.scale - 1));
     if all(id.xy < textureDimensions(output)) {

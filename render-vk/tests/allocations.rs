@@ -1,32 +1,8 @@
 //! A steady frame allocates nothing, even with things moving.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use jogak_render_vk::glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 use jogak_render_vk::particles::{Effect, EffectDesc, Emitter, Shading};
 use jogak_render_vk::*;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_steady_frame_allocates_nothing() -> Result<()> {
@@ -67,33 +43,28 @@ fn a_steady_frame_allocates_nothing() -> Result<()> {
         Font::new(&gpu, &[epaint_default_fonts::HACK_REGULAR])?,
     );
 
-    for lighting in [Lighting::Clustered, Lighting::Volumes] {
+    let mut play = |lighting, sway: f32| {
         renderer.settings.lighting = lighting;
-        for index in 0..24 {
-            let (before, sway) = (ALLOCATIONS.get(), 0.1 * (index % 4) as f32);
-            scene.set_transform(mover, at(sway))?;
-            scene.set_pose(dancer, &[Mat4::from_rotation_y(sway)], &[])?;
-            scene.set_light(
-                lamp,
-                Light { position: Vec3::new(sway, 3.0, 0.0), shadows: true, ..Light::default() },
-            )?;
-            scene.advance(1.0 / 60.0)?;
-            canvas.clear();
-            canvas.text(&mut font, "steady", Vec2::ZERO, 8.0, Vec4::ONE)?;
-            let mut frame = gpu.frame()?;
-            renderer.draw(
-                &mut frame,
-                &mut scene,
-                &Camera::looking_at(Vec3::new(sway, 2.0, 8.0), Vec3::ZERO),
-                &target,
-            )?;
-            canvas.draw(&mut frame, &target, Load::Keep)?;
-            frame.submit()?;
-            assert!(
-                index < 12 || ALLOCATIONS.get() == before,
-                "frame {index} allocated with {lighting:?}"
-            );
-        }
+        scene.set_transform(mover, at(sway))?;
+        scene.set_pose(dancer, &[Mat4::from_rotation_y(sway)], &[])?;
+        scene.set_light(
+            lamp,
+            Light { position: Vec3::new(sway, 3.0, 0.0), shadows: true, ..Light::default() },
+        )?;
+        scene.advance(1.0 / 60.0)?;
+        canvas.clear();
+        canvas.text(&mut font, "steady", Vec2::ZERO, 8.0, Vec4::ONE)?;
+        let (mut frame, camera) =
+            (gpu.frame()?, Camera::looking_at(Vec3::new(sway, 2.0, 8.0), Vec3::ZERO));
+        renderer.draw(&mut frame, &mut scene, &camera, &target)?;
+        canvas.draw(&mut frame, &target, Load::Keep)?;
+        frame.submit()
+    };
+    for lighting in [Lighting::Clustered, Lighting::Volumes] {
+        let mut frames =
+            || (0..12).for_each(|index| play(lighting, 0.1 * (index % 4) as f32).unwrap());
+        frames();
+        assert_eq!(allocation_counter::measure(frames).count_total, 0, "{lighting:?}");
     }
     Ok(())
 }

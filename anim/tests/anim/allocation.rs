@@ -1,35 +1,9 @@
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use jogak_anim::glam::{Mat4, Vec3};
 use jogak_anim::machine::Workspace;
 use jogak_anim::*;
 
 use crate::machine::{BUSY, machine};
 use crate::support::chain;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes to the system allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller keeps the contract of `alloc`.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps the contract of `dealloc`.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn no_frame_allocates_not_even_the_first() {
@@ -39,20 +13,21 @@ fn no_frame_allocates_not_even_the_first() {
     let skin = Skin::new(&skeleton, &[1], &[Mat4::IDENTITY]).unwrap();
     let (mut model, mut skinning, mut events) = ([Mat4::ZERO; 2], [Mat4::ZERO], 0);
 
-    let before = ALLOCATIONS.get();
-    for frame in 0..300 {
-        player.set_bool(machine.parameter("jump").unwrap(), frame % 30 == 0).unwrap();
-        player.set(machine.parameter("lift").unwrap(), 0.5).unwrap();
-        player.set(machine.parameter("speed").unwrap(), 1.5).unwrap();
-        machine.update(&mut player, 1.0 / 60.0, |_| events += 1).unwrap();
-        machine.pose(&player, &mut workspace, &mut pose).unwrap();
-        LookAt { joint: 1, target: Vec3::X, ..LookAt::default() }
-            .solve(&skeleton, &mut pose)
-            .unwrap();
-        skeleton.local_to_model(&pose, &mut model).unwrap();
-        skin.matrices(&model, &mut skinning).unwrap();
-    }
-    assert_eq!(ALLOCATIONS.get(), before);
+    let counts = allocation_counter::measure(|| {
+        for frame in 0..300 {
+            player.set_bool(machine.parameter("jump").unwrap(), frame % 30 == 0).unwrap();
+            player.set(machine.parameter("lift").unwrap(), 0.5).unwrap();
+            player.set(machine.parameter("speed").unwrap(), 1.5).unwrap();
+            machine.update(&mut player, 1.0 / 60.0, |_| events += 1).unwrap();
+            machine.pose(&player, &mut workspace, &mut pose).unwrap();
+            LookAt { joint: 1, target: Vec3::X, ..LookAt::default() }
+                .solve(&skeleton, &mut pose)
+                .unwrap();
+            skeleton.local_to_model(&pose, &mut model).unwrap();
+            skin.matrices(&model, &mut skinning).unwrap();
+        }
+    });
+    assert_eq!(counts.count_total, 0);
     assert!(events > 0);
 }
 
@@ -64,12 +39,14 @@ fn a_crowd_allocates_nothing_in_a_frame() {
         let mut players: Vec<_> = (0..5000).map(|_| machine.player()).collect();
         let mut model = vec![Mat4::ZERO; 2 * players.len()];
         let mut crowd = Crowd::new(&chain(2), RotationBlend::Eigen);
-        let before = ALLOCATIONS.get();
-        let animated = crowd.animate(&mut players, &mut model, |player, workspace, pose| {
-            machine.update(player, 0.1, |_| {})?;
-            machine.pose(player, workspace, pose)
+        let counts = allocation_counter::measure(|| {
+            let animated = crowd.animate(&mut players, &mut model, |player, workspace, pose| {
+                machine.update(player, 0.1, |_| {})?;
+                machine.pose(player, workspace, pose)
+            });
+            assert_eq!(animated, Ok(()));
         });
-        assert_eq!((animated, ALLOCATIONS.get()), (Ok(()), before));
+        assert_eq!(counts.count_total, 0);
     });
 }
 

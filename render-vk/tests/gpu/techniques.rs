@@ -147,3 +147,23 @@ fn anti_aliasing_nears_a_supersampled_edge() {
         jagged.psnr(&reference)
     );
 }
+
+#[test]
+fn a_normal_map_does_not_reflect_its_own_surface() {
+    let mut studio = Studio::new(Vec3::Z * 2.0, Vec3::ZERO);
+    studio.ambient(0.5);
+    // Tilted by 60°, so that the mirror ray goes into the square.
+    let normal_map =
+        Some(texture(&studio.gpu, 1, &[[238, 128, 191, 255]], PixelFormat::Unorm).into());
+    let desc = MaterialDesc {
+        base_color: Vec4::splat(0.5),
+        metallic: 1.0,
+        roughness: 0.0,
+        normal_map,
+        ..Default::default()
+    };
+    studio.mesh(&square(), &material(desc), Default::default());
+    let without = studio.draw();
+    studio.renderer.settings.ssr = Some(SsrSettings::default());
+    assert!(studio.draw() == without);
+}
