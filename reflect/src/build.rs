@@ -125,7 +125,9 @@ impl Buffer {
             larger.len = std::mem::take(&mut self.len);
             *self = larger;
         }
-        fill(Slot { ty: self.item, at: self.end() }).map(|Filled(())| self.len += 1)
+        fill(Slot { ty: self.item, at: self.end() })?.keep();
+        self.len += 1;
+        Ok(())
     }
 
     /// The parts of a `Vec`: start, length and capacity.
@@ -159,17 +161,36 @@ pub(crate) struct Slot {
     at: *mut u8,
 }
 
-/// Proof that a [`Slot`] was filled. A function that is given a slot returns that slot's proof,
-/// and does not fail once it has it.
-pub(crate) struct Filled(());
+/// A filled [`Slot`]. A function that is given a slot returns that very slot.
+///
+/// It drops the value unless the slot's owner [keeps](Filled::keep) it: a serde format may still
+/// fail after a value is whole, at a closing bracket for example.
+#[must_use]
+pub(crate) struct Filled(Slot);
+
+impl Filled {
+    pub(crate) fn keep(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Filled {
+    fn drop(&mut self) {
+        if let Some(drop) = self.0.ty.drop {
+            // SAFETY: the slot holds a value that nothing else owns.
+            unsafe { drop(self.0.at) };
+        }
+    }
+}
 
 pub(crate) fn boxed<E>(
     ty: &'static Type,
     fill: impl FnOnce(Slot) -> Result<Filled, E>,
 ) -> Result<Box<dyn Reflect>, E> {
     let memory = Allocation::new(ty.layout());
+    fill(Slot { ty, at: memory.start() })?.keep();
     // SAFETY: the slot was filled.
-    fill(Slot { ty, at: memory.start() }).map(|Filled(())| unsafe { memory.into_box(ty) })
+    Ok(unsafe { memory.into_box(ty) })
 }
 
 impl Slot {
@@ -183,21 +204,21 @@ impl Slot {
     pub(crate) fn scalar(self, value: &Value, exact: bool) -> Result<Filled, Error> {
         let Shape::Scalar(scalar) = self.ty.shape() else { unreachable!() };
         // SAFETY: the slot is of this scalar's type.
-        unsafe { scalar.write(value, exact, self.at) }.map(Filled)
+        unsafe { scalar.write(value, exact, self.at) }.map(|()| Filled(self))
     }
 
     pub(crate) fn dynamic(self, value: Value) -> Filled {
         assert!(self.ty.is::<Value>());
         // SAFETY: the type is checked.
         unsafe { self.at.cast::<Value>().write(value) };
-        Filled(())
+        Filled(self)
     }
 
     pub(crate) fn none(self) -> Filled {
         let Shape::Option(option) = self.ty.shape() else { unreachable!() };
         // SAFETY: the slot is this option's.
         unsafe { option.wrap(None, self.at) };
-        Filled(())
+        Filled(self)
     }
 
     /// Fills an option, a pointer, an adapter or an object with what it holds.
@@ -223,13 +244,13 @@ impl Slot {
         let Shape::List(list) = self.ty.shape() else { unreachable!() };
         assert_eq!(list.item, items.item);
         // SAFETY: the slot is this list's, and the item type is checked.
-        unsafe { list.collect(items, self.at) }.map(Filled)
+        unsafe { list.collect(items, self.at) }.map(|()| Filled(self))
     }
 
     pub(crate) fn map(self, keys: Buffer, values: Buffer) -> Result<Filled, Error> {
         let Shape::Map(map) = self.ty.shape() else { unreachable!() };
         // SAFETY: the slot is this map's, and `Buffer::into_vec` checks the types.
-        unsafe { map.collect(keys, values, self.at) }.map(Filled)
+        unsafe { map.collect(keys, values, self.at) }.map(|()| Filled(self))
     }
 
     /// Starts on a struct, or on a variant of an enum.
@@ -250,7 +271,7 @@ impl Slot {
     pub(crate) fn default(self, depth: usize) -> Result<Filled, Error> {
         if let Some(make) = self.ty.default {
             make(self.at);
-            return Ok(Filled(()));
+            return Ok(Filled(self));
         }
         let depth = deeper(depth)?;
         let inner = match self.ty.shape() {
@@ -270,12 +291,9 @@ impl Slot {
 
     /// Runs the hooks of a value that has just become whole, inner bases first.
     fn loaded(self) -> Result<Filled, Error> {
-        // SAFETY: the slot is filled; on failure it is emptied again.
-        unsafe {
-            run_hooks(self.ty, self.at)
-                .inspect_err(|_| self.ty.drop.into_iter().for_each(|drop| drop(self.at)))
-                .map(Filled)
-        }
+        let filled = Filled(self);
+        // SAFETY: the slot is filled.
+        unsafe { run_hooks(filled.0.ty, filled.0.at) }.map(|()| filled)
     }
 }
 
@@ -335,7 +353,9 @@ impl Unfinished {
         assert!(!self.given[index]);
         let field = &self.record.fields()[index];
         let slot = Slot { ty: field.ty(), at: self.start().wrapping_add(field.offset()) };
-        fill(slot).map(|Filled(())| self.given[index] = true)
+        fill(slot)?.keep();
+        self.given[index] = true;
+        Ok(())
     }
 
     pub(crate) fn given(&self, index: usize) -> &dyn Reflect {

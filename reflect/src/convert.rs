@@ -58,7 +58,7 @@ impl Converter<'_> {
         at: *mut u8,
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
-        self.fill(unsafe { Slot::new(ty, at) }, value, 0).map(drop)
+        self.fill(unsafe { Slot::new(ty, at) }, value, 0).map(Filled::keep)
     }
 
     /// The type that a boxed trait object names, or `None` if it is unknown and the box can keep it.

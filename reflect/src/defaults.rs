@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::build::{Allocation, Slot};
+use crate::build::{Allocation, Filled, Slot};
 use crate::info::Maker;
 use crate::record::Member;
 use crate::{Error, Field, Record, Type};
@@ -96,8 +96,8 @@ impl Defaults {
         // within the donor. Each of those is moved or dropped, and the donor itself is forgotten.
         unsafe {
             for (done, field) in self.from_types.iter().enumerate() {
-                if let Err(error) = Slot::new(field.ty(), record.add(field.offset())).default(depth)
-                {
+                let slot = Slot::new(field.ty(), record.add(field.offset()));
+                if let Err(error) = slot.default(depth).map(Filled::keep) {
                     self.from_types[..done].iter().for_each(|it| drop_member(&it.member, record));
                     return Err(error.inside(field.name()));
                 }

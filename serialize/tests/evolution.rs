@@ -292,6 +292,11 @@ fn a_failed_load_drops_what_it_built_exactly_once() {
         assert_eq!(binary::<Tree<u8>>(&tree).is_ok(), bad == 8);
         assert_eq!(tree.to_value().unwrap().to::<Tree<u8>>().is_ok(), bad == 8);
         assert_eq!(from_json5::<Tree<u8>>(to_json5(&tree).unwrap()).is_ok(), bad == 8);
+        // Text can go wrong just after a value has become whole.
+        let text = to_json5(&tree).unwrap();
+        for (at, _) in text.match_indices([']', '}']).filter(|_| bad == 8) {
+            assert!(from_json5::<Tree<u8>>(text[..at].to_owned() + ", 0: 0").is_err());
+        }
         drop(tree);
         assert_eq!(ALIVE.load(Ordering::Relaxed), 0);
     }
