@@ -42,6 +42,10 @@ impl Tile {
 pub(super) struct DepthBuffer {
     pub columns: usize,
     pub rows: usize,
+    /// In pixels.
+    pub size: Vec2,
+    /// The size of a pixel in normalised device coordinates.
+    step: Vec2,
     tiles: Vec<Tile>,
     /// The level above: the lowest `floor` of each tile, and padding so that 4×4 can always be read.
     floors: Vec<f32>,
@@ -52,9 +56,12 @@ impl DepthBuffer {
         let columns = (width.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_WIDTH);
         let rows = (height.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_HEIGHT);
         let count = columns * rows;
+        let size = Vec2::new((columns * TILE_WIDTH) as f32, (rows * TILE_HEIGHT) as f32);
         Self {
             columns,
             rows,
+            size,
+            step: 2.0 / size,
             tiles: vec![Tile::CLEAR; count],
             floors: vec![0.0; count + 3 * columns + 3],
         }
@@ -63,15 +70,6 @@ impl DepthBuffer {
     pub(super) fn clear(&mut self) {
         self.tiles.fill(Tile::CLEAR);
         self.floors.fill(0.0);
-    }
-
-    /// In pixels.
-    #[inline(always)]
-    pub(super) fn size(&self) -> Vec2 {
-        Vec2::new(
-            (self.columns * TILE_WIDTH) as i32 as f32,
-            (self.rows * TILE_HEIGHT) as i32 as f32,
-        )
     }
 
     pub(super) fn nearness_at(&self, pixel: UVec2) -> f32 {
@@ -122,7 +120,7 @@ impl DepthBuffer {
     #[inline(always)]
     pub(super) fn pixels<R: Real>(&self, rects: &Extent<2, R>) -> Extent<2, R> {
         let mut pixels = *rects;
-        for (axis, side) in self.size().to_array().into_iter().enumerate() {
+        for (axis, side) in self.size.to_array().into_iter().enumerate() {
             let (first, last) = (rects.min[0].constant(0.0), rects.min[0].constant(side - 1.0));
             let half = side * 0.5;
             pixels.min[axis] =
@@ -234,8 +232,7 @@ impl DepthBuffer {
     /// Rewrites `a * x + b * y + c` from normalised device coordinates to pixels.
     #[inline(always)]
     pub(super) fn per_pixel<R: Real>(&self, [a, b, c]: [R; 3]) -> [R; 3] {
-        let step = 2.0 / self.size();
-        [a * step.x, b * step.y, c - a - b]
+        [a * self.step.x, b * self.step.y, c - a - b]
     }
 
     /// The plane with the nearness `factors · (x, y, 1)` in normalised device coordinates, which

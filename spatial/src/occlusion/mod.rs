@@ -100,7 +100,7 @@ impl OcclusionBuffer {
 
     /// The width and height in pixels.
     pub fn size(&self) -> UVec2 {
-        self.depth.size().as_uvec2()
+        self.depth.size.as_uvec2()
     }
 
     /// Clears the buffer and sets the camera: perspective or orthographic, with clip depth from 0

@@ -140,23 +140,35 @@ impl Patch {
         facing: f64,
         depth: &DepthBuffer,
     ) {
-        // Each corner that is left, and whether the edge that starts there is a border.
-        let mut polygon = [(*corners[0], false); 4];
-        let mut count = 0;
-        for edge in 0..3 {
-            let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-            let (here, there) = (from.clearance(), to.clearance());
-            if here >= 0.0 {
-                polygon[count] = (*from, is_border[edge]);
-                count += 1;
-            }
-            if (here >= 0.0) != (there >= 0.0) {
-                let cut = Vertex::new(from.clip.lerp(to.clip, here / (here - there)));
-                polygon[count] = (cut, here >= 0.0 || is_border[edge]);
-                count += 1;
-            }
+        let [a, b, c] = corners;
+        // The corners that are left, and whether the edge that starts at each is a border.
+        let mut polygon = [(a, is_border[0]), (b, is_border[1]), (c, is_border[2]), (a, false)];
+        let mut count = 3;
+        let cut_polygon;
+        if a.clearance().min(b.clearance()).min(c.clearance()) < 0.0 {
+            (cut_polygon, count) = cut(corners, is_border);
+            polygon = cut_polygon.each_ref().map(|(vertex, is_border)| (vertex, *is_border));
         }
-        let polygon = &polygon[..count];
+        // One triangle is left, or two that share a diagonal.
+        for last in 2..count {
+            let [first, middle, end] = [polygon[0], polygon[last - 1], polygon[last]];
+            let part =
+                [(first.0, first.1 && last == 2), middle, (end.0, end.1 && last + 1 == count)];
+            self.add_uncut(simd, part, corners, facing, depth);
+        }
+    }
+
+    /// Adds a triangle beyond the near plane that is part of `whole`. With each corner comes whether
+    /// the edge that starts there is a border.
+    #[inline(always)]
+    fn add_uncut<S: Simd>(
+        &mut self,
+        simd: S,
+        polygon: [(&Vertex, bool); 3],
+        whole: [&Vertex; 3],
+        facing: f64,
+        depth: &DepthBuffer,
+    ) {
         let (mut low, mut high, mut least_w) =
             (DVec3::INFINITY, DVec3::NEG_INFINITY, f64::INFINITY);
         for (vertex, _) in polygon {
@@ -167,35 +179,35 @@ impl Patch {
             return;
         }
 
-        let mut sides = [Side { slope: 0.0, left: 0.0, right: 0.0 }; 4];
+        let mut sides = [Side { slope: 0.0, left: 0.0, right: 0.0 }; 3];
         for (index, &(from, is_border)) in polygon.iter().enumerate() {
-            let to = polygon[if index + 1 == count { 0 } else { index + 1 }].0;
+            let to = polygon[(index + 1) % 3].0;
             let (start, end) = (from.screen.xy(), to.screen.xy());
             let inward = (end - start).perp() * facing;
-            let line = inward.extend(-inward.dot(start)) / (inward.abs().element_sum() + 1e-300);
+            let line = inward.extend(-inward.dot(start));
             let [a, b, c] = depth.per_pixel(line.as_vec3().to_array());
             sides[index] = Side::new([a, b, c], -0.5 - MARGIN);
             if is_border {
                 // Wider than the triangle's own reach, and than any error in where the edge is.
                 let doubt = 2.0 * self.error / from.clip.w.min(to.clip.w);
-                let slack = doubt as f32;
+                let slack = (doubt * inward.abs().element_sum()) as f32;
                 let inset = -0.5 - 3.0 * MARGIN;
                 let strip =
                     [Side::new([a, b, c + slack], inset), Side::new([-a, -b, slack - c], inset)];
-                let pad = doubt + f64::from(4.0 * MARGIN / depth.size().min_element());
+                let pad = doubt + f64::from(4.0 * MARGIN / depth.size.min_element());
                 let pixels = depth.pixels(&rect(start.min(end) - pad, start.max(end) + pad));
                 self.add(simd, &Outline { sides: &strip, pixels }, None, depth);
             }
         }
 
-        let (factors, doubt) = plane_of(corners, self.error);
+        let (factors, doubt) = plane_of(whole, self.error);
         let mut plane = depth.plane(factors.as_vec3().to_array(), doubt as f32);
         let trust = 1.0 - (self.error / least_w).min(1.0);
         if high.z < trust * 0.99 {
             plane.limit = f32::INFINITY;
         }
         let pixels = depth.pixels(&rect(low.xy(), high.xy()));
-        let outline = Outline { sides: &sides[..count], pixels };
+        let outline = Outline { sides: &sides, pixels };
         self.add(simd, &outline, Some((plane, (low.z * trust) as f32)), depth);
     }
 
@@ -243,6 +255,26 @@ impl Patch {
             (*tile, self.is_dirty[index]) = (PatchTile::CLEAR, false);
         }
     }
+}
+
+/// What the near plane leaves of a triangle: no corners, or three or four.
+#[cold]
+fn cut(corners: [&Vertex; 3], is_border: [bool; 3]) -> ([(Vertex, bool); 4], usize) {
+    let (mut polygon, mut count) = ([(*corners[0], false); 4], 0);
+    for edge in 0..3 {
+        let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+        let (here, there) = (from.clearance(), to.clearance());
+        if here >= 0.0 {
+            polygon[count] = (*from, is_border[edge]);
+            count += 1;
+        }
+        if (here >= 0.0) != (there >= 0.0) {
+            let cut = Vertex::new(from.clip.lerp(to.clip, here / (here - there)));
+            polygon[count] = (cut, here >= 0.0 || is_border[edge]);
+            count += 1;
+        }
+    }
+    (polygon, count)
 }
 
 #[inline(always)]

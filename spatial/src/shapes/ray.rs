@@ -35,7 +35,7 @@ impl<const D: usize> Metric<D> for Slabs<D> {
     #[inline(always)]
     fn measure<R: Real>(&self, boxes: &Extent<D, R>, limit: f32) -> (R, R::Mask) {
         let mut entry = boxes.min[0].constant(0.0);
-        let mut exit = entry.constant(f32::INFINITY);
+        let mut exit = entry.constant(limit);
         for axis in 0..D {
             let (origin, inverse) = (self.origin[axis], self.inverse[axis]);
             let backwards = entry.constant(inverse).at_most(entry.constant(0.0));
@@ -43,9 +43,9 @@ impl<const D: usize> Metric<D> for Slabs<D> {
             let far = R::choose(backwards, boxes.min[axis], boxes.max[axis]);
             // A ray that runs within a face gives 0 × ∞. The NaN is skipped, so that it hits.
             entry = entry.raise_to((near - origin) * inverse);
-            exit = exit.lower_to((far - origin) * inverse);
+            exit = exit.lower_to((far - origin) * (inverse * EXIT_SLACK));
         }
-        (entry, entry.at_most(exit * EXIT_SLACK) & entry.at_most(entry.constant(limit)))
+        (entry, entry.at_most(exit))
     }
 }
 
