@@ -69,14 +69,19 @@ impl<const D: usize> Extent<D> {
 }
 
 impl<const D: usize, R: Real> Extent<D, R> {
-    /// A measure of size that suits flat boxes too: the sum of the sides, scaled not to overflow.
+    /// The volume, after adding a little of every side to each so that flat boxes have some.
     #[inline(always)]
-    pub(crate) fn girth(&self) -> R {
-        let mut sum = self.min[0].constant(0.0);
-        for axis in 0..D {
-            sum = sum + (self.max[axis] * 0.0625 - self.min[axis] * 0.0625);
+    pub(crate) fn bulk(&self) -> R {
+        let (mut sides, mut padding) = (self.max, self.min[0].constant(0.0));
+        for (side, &min) in sides.iter_mut().zip(&self.min) {
+            *side = *side - min;
+            padding = padding + *side * 0.02;
         }
-        sum
+        let mut bulk = padding.constant(1.0);
+        for side in sides {
+            bulk = bulk * (side + padding);
+        }
+        bulk
     }
 
     /// The squared distance to `point`, which is zero inside.

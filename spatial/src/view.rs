@@ -179,7 +179,8 @@ impl<'a, T, B: Bounds<D>, const D: usize> View<'a, T, B, D> {
         mut test: impl FnMut(Handle, &'a T, f32) -> Option<f32>,
     ) -> Option<Hit> {
         let (mut nearest, mut limit) = (None, B::ray_length(ray));
-        for part in self.parts() {
+        for part in self.parts {
+            let Some(part) = part else { continue };
             B::along_ray(part.nodes, ray, limit, &mut |object, entry| {
                 let (handle, value) = part.object(object);
                 if let Some(distance) = test(handle, value, entry)

@@ -1,10 +1,11 @@
 //! Edits in the manner of an R-tree. Each leaves the hierarchy balanced and ready for queries.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 
 use super::{Bvh, Child, Entry, LEAF, NONE, Node, WIDTH, node_and_lane};
 use crate::bounds::Extent;
-use crate::simd::dispatch;
+use crate::shapes::Region;
+use crate::simd::{Real, dispatch};
 
 impl<const D: usize> Bvh<D> {
     /// Adds an object with the next number.
@@ -31,6 +32,11 @@ impl<const D: usize> Bvh<D> {
         let link = &self.links[leaf];
         if link.bounds.contains(&bounds) || link.parent == NONE {
             self.node_mut(leaf).set_bounds(lane, &bounds);
+        } else if link.bounds.touches(&bounds) && !self.is_worn() {
+            // Stretching the leaf is quicker than finding another, and the next rebuild repairs it.
+            self.wear += 1;
+            self.node_mut(leaf).set_bounds(lane, &bounds);
+            self.refit(leaf);
         } else {
             let layers = self.nodes()[leaf].layers[lane];
             self.detach(object);
@@ -128,12 +134,12 @@ impl<const D: usize> Bvh<D> {
 #[inline(always)]
 fn closest_lane<S: Simd, const D: usize>(simd: S, node: &Node<D>, bounds: &Extent<D>) -> usize {
     let mut boxes = node.boxes(simd);
-    let before = boxes.girth();
+    let before = boxes.bulk();
     for axis in 0..D {
         boxes.min[axis] = boxes.min[axis].min(bounds.min[axis]);
         boxes.max[axis] = boxes.max[axis].max(bounds.max[axis]);
     }
-    let cost = boxes.girth() - before * 0.9375;
+    let cost = f32x16::splat(simd, f32::MAX).lower_to(boxes.bulk() - before * 0.97);
     let cost = node.unused(simd).select(f32::INFINITY.simd_into(simd), cost);
     cost.simd_eq(cost.reduce_min()).to_bitmask().trailing_zeros() as usize % WIDTH
 }

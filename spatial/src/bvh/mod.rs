@@ -99,7 +99,7 @@ pub(crate) struct Bvh<const D: usize> {
     places: Vec<Place>,
     /// How much larger than its objects a leaf's box is made.
     margin: f32,
-    /// Objects put in or taken out of leaves since the last build.
+    /// How often an object has entered, left or stretched a leaf since the last build.
     wear: usize,
     /// Whether an object has been on no layer since the last build.
     has_hidden: bool,
@@ -137,7 +137,7 @@ impl<const D: usize> Bvh<D> {
 
     /// Whether edits have cost queries enough speed to pay for a rebuild.
     pub(crate) fn is_worn(&self) -> bool {
-        self.wear > WIDTH + self.places.len() / 4
+        self.wear > WIDTH + self.places.len() / 2
     }
 
     /// Bytes allocated.

@@ -132,10 +132,8 @@ impl<const D: usize> Nodes<'_, D> {
                 && let Some(&leaf) = leaves.next()
             {
                 let (children, distance, within) = nodes.measure(simd, Child(leaf), metric, limit);
-                if within.any_true() {
-                    objects.push_lanes(children, within);
-                    distances.push_lanes(distance.to_bits(), within);
-                }
+                objects.push_lanes(children, within);
+                distances.push_lanes(distance.to_bits(), within);
             }
             while let Some((nearest, &bits)) =
                 distances.as_slice().iter().enumerate().min_by_key(|(_, bits)| **bits)

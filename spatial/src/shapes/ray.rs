@@ -23,7 +23,9 @@ pub(crate) struct Slabs<const D: usize> {
 impl<const D: usize> Slabs<D> {
     #[inline]
     fn new(origin: [f32; D], direction: [f32; D], length: f32) -> Self {
-        let valid = origin.iter().chain(&direction).all(|x| x.is_finite()) && length >= 0.0;
+        let valid = (0..D).fold(length >= 0.0, |valid, axis| {
+            valid & origin[axis].is_finite() & direction[axis].is_finite()
+        });
         let length = if valid { length.min(f32::MAX) } else { -1.0 };
         Self { origin, direction, inverse: direction.map(f32::recip), length }
     }
