@@ -19,7 +19,6 @@ struct Target {
     weight: f32,
 }
 
-var<immediate> counts: Counts;
 @group(0) @binding(0) var<storage> positions: array<f32>;
 // A normal and a tangent, as eight 16-bit fractions.
 @group(0) @binding(1) var<storage> frames: array<vec4u>;
@@ -30,6 +29,7 @@ var<immediate> counts: Counts;
 @group(0) @binding(5) var<storage> targets: array<Target>;
 @group(0) @binding(6) var<storage, read_write> out_positions: array<f32>;
 @group(0) @binding(7) var<storage, read_write> out_frames: array<vec4u>;
+@group(0) @binding(8) var<storage> counts: Counts;
 
 fn delta(at: u32) -> vec3f {
     return vec3f(deltas[at], deltas[at + 1u], deltas[at + 2u]);

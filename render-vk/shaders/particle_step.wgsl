@@ -42,13 +42,13 @@ struct Parameters {
     sorted: u32,
 }
 
-var<immediate> parameters: Parameters;
-@group(0) @binding(15) var<storage, read_write> particles: array<Particle>;
-@group(0) @binding(16) var<storage> cells: array<Cell>;
-@group(0) @binding(17) var<storage> births: array<Births>;
+@group(0) @binding(15) var<storage> parameters: Parameters;
+@group(0) @binding(16) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(17) var<storage> cells: array<Cell>;
+@group(0) @binding(18) var<storage> births: array<Births>;
 // A sort key and a slot.
-@group(0) @binding(18) var<storage, read_write> order: array<vec2u>;
-@group(0) @binding(19) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(19) var<storage, read_write> order: array<vec2u>;
+@group(0) @binding(20) var<storage, read_write> instances: array<Instance>;
 
 const STEP = 1.0 / 60.0;
 

@@ -7,8 +7,8 @@ struct Stage {
     gap: u32,
 }
 
-var<immediate> stage: Stage;
 @group(0) @binding(0) var<storage, read_write> pairs: array<vec2u>;
+@group(0) @binding(1) var<storage> stage: Stage;
 var<workgroup> block: array<vec2u, 512>;
 
 fn lower_index(thread: u32, gap: u32) -> u32 {

@@ -44,7 +44,7 @@ fn one_light(in: Lit) -> @location(0) vec4f {
     return vec4f(min(shade(load_surface(pixel, depth_at(pixel)), light), vec3f(MAX_RADIANCE)), 0.0);
 }
 
-var<immediate> light_count: u32;
+@group(0) @binding(14) var<storage> light_count: u32;
 
 @fragment
 fn every_light(@builtin(position) position: vec4f) -> @location(0) vec4f {

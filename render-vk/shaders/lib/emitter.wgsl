@@ -41,4 +41,4 @@ struct Emitter {
     keys: array<vec4f, 8>,
 }
 
-@group(0) @binding(14) var<uniform> emitter: Emitter;
+@group(0) @binding(14) var<storage> emitter: Emitter;

@@ -13,6 +13,8 @@ struct Material {
 }
 
 @group(0) @binding(14) var<uniform> material: Material;
+// The same again, for branching on. See `Frame::branching`.
+@group(0) @binding(26) var<storage> material_flags: Material;
 @group(0) @binding(15) var base_color_map: texture_2d<f32>;
 @group(0) @binding(16) var metallic_roughness_map: texture_2d<f32>;
 @group(0) @binding(17) var normal_map: texture_2d<f32>;
@@ -58,7 +60,7 @@ fn map_uv(map: u32, uvs: vec4f) -> vec2f {
 }
 
 fn has_map(map: u32) -> bool {
-    return material.uv_rows[2u * map + 1u].w > 0.0;
+    return material_flags.uv_rows[2u * map + 1u].w > 0.0;
 }
 
 fn sample_color(uvs: vec4f, color: vec4f) -> vec4f {

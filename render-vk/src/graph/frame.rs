@@ -67,6 +67,12 @@ impl<'g> Frame<'g> {
         self.upload(std::slice::from_ref(value)).map(Binding::Uniform)
     }
 
+    /// Uploads one value as a storage buffer, for a shader to branch or loop on. Lavapipe 22 compiles a
+    /// shader again, and leaks it, whenever it binds one that branches on a uniform or a push constant.
+    pub fn branching<T: Pod>(&mut self, value: &T) -> Result<Binding<'static>> {
+        self.upload(std::slice::from_ref(value)).map(Binding::Read)
+    }
+
     /// Lets any later pass read these without declaring them, until they are next written.
     pub fn share<'a>(&mut self, reads: impl IntoIterator<Item = Binding<'a>>) -> Result<()> {
         let sampled = vk::ImageUsageFlags::SAMPLED;

@@ -126,7 +126,7 @@ pub(crate) fn simulate(
                 Some(pool) => pool,
                 None => slot.insert(Pool::new(frame.gpu(), emitter)?),
             };
-            let uniform = frame.uniform(&uniform)?;
+            let uniform = frame.branching(&uniform)?;
             pool.advance(frame, emitter, (shared, uniform), oldest..steps)?;
             pool.place(frame, emitter, (shared, uniform), ahead)?;
             slots += emitter.uniform.capacity as usize;
@@ -174,23 +174,21 @@ impl Pool {
                     Births { count: (after - before) as u32, serial: before as u32, slot, time };
             }
             let births = frame.upload(&births)?;
-            let cells = emitter.cells.as_ref().map_or(births, Buffer::all);
-            let bindings = shared.own([
-                uniform,
-                Binding::Write(self.particles.all()),
-                Binding::Read(cells),
-                Binding::Read(births),
-            ]);
+            let cells = Binding::Read(emitter.cells.as_ref().map_or(births, Buffer::all));
             let parameters = Parameters {
                 steps: count as u32,
                 fresh: self.steps.is_none().into(),
                 ..Parameters::zeroed()
             };
+            let (parameters, particles) =
+                (frame.branching(&parameters)?, Binding::Write(self.particles.all()));
+            let bindings =
+                shared.own([uniform, parameters, particles, cells, Binding::Read(births)]);
             frame.compute(
                 "particle steps",
                 &particle_step::ADVANCE,
                 &bindings,
-                &parameters,
+                &(),
                 groups(capacity),
             )?;
             self.steps = Some(first + count);
@@ -209,32 +207,29 @@ impl Pool {
         let [particles, order, instances] =
             [&self.particles, self.order.as_ref().unwrap_or(&self.particles), &self.instances]
                 .map(|buffer| Binding::Write(buffer.all()));
-        let bindings =
-            shared.own([uniform, particles, Binding::None, Binding::None, order, instances]);
+        let sorted = self.order.is_some().into();
+        let parameters = frame.branching(&Parameters { ahead, sorted, ..Parameters::zeroed() })?;
+        let bindings = shared.own([
+            uniform,
+            parameters,
+            particles,
+            Binding::None,
+            Binding::None,
+            order,
+            instances,
+        ]);
         if let Some(count) = self.order.as_ref().map(|order| (order.size() / 8) as u32) {
             frame.compute(NAME, &particle_step::RANK, &bindings, &(), groups(count))?;
             for run in 9..=count.ilog2() {
                 for gap in (8..run).rev() {
                     let shader = if gap == 8 { &sort::NEAR } else { &sort::FAR };
-                    frame.compute(
-                        NAME,
-                        shader,
-                        &[order],
-                        &[1u32 << run, 1 << gap],
-                        groups(count / 2),
-                    )?;
+                    let stage = frame.branching(&[1u32 << run, 1 << gap])?;
+                    frame.compute(NAME, shader, &[order, stage], &(), groups(count / 2))?;
                 }
             }
         }
-        let parameters =
-            Parameters { ahead, sorted: self.order.is_some().into(), ..Parameters::zeroed() };
-        frame.compute(
-            NAME,
-            &particle_step::PLACE,
-            &bindings,
-            &parameters,
-            groups(emitter.uniform.capacity),
-        )
+
+        frame.compute(NAME, &particle_step::PLACE, &bindings, &(), groups(emitter.uniform.capacity))
     }
 }
 
@@ -326,7 +321,7 @@ fn draw<'a>(
         };
         let sampler = Sampler { wrap: [Wrap::Clamp; 2], anisotropic: false, ..Sampler::default() };
         let own = [
-            Binding::Uniform(pass.upload(&[uniform])?),
+            Binding::Read(pass.upload(&[uniform])?),
             Binding::Sampled(emitter.texture.as_ref().unwrap_or(white)),
             Binding::Sampler(sampler),
         ];

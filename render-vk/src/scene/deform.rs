@@ -121,13 +121,23 @@ impl Pose {
         let (joints, targets) =
             (Binding::Read(pass.upload(&self.joints)?), Binding::Read(pass.upload(&self.targets)?));
         let [out_positions, out_frames] = outputs.map(Binding::Write);
-        let bindings =
-            [positions, frames, influences, deltas, joints, targets, out_positions, out_frames];
         let counts = [mesh.0.vertices, self.targets.len() as u32, self.joints.len() as u32];
+        let counts = Binding::Read(pass.upload(&counts)?);
+        let bindings = [
+            positions,
+            frames,
+            influences,
+            deltas,
+            joints,
+            targets,
+            out_positions,
+            out_frames,
+            counts,
+        ];
         pass.dispatch(
             &deform::VERTICES,
             &bindings,
-            &counts,
+            &(),
             UVec3::new(mesh.0.vertices.div_ceil(256), 1, 1),
         )
     }

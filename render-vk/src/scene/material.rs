@@ -213,16 +213,17 @@ impl Material {
         &self.0.desc
     }
 
-    /// Bindings 14 to 25 of a mesh shader. The cheapest shaders read only the first.
+    /// Bindings 14 to 26 of a mesh shader. The cheapest shaders read only the first.
     pub(super) fn bindings<'a>(
         &'a self,
         pass: &mut RasterPass,
         white: &'a Texture,
         exposure: f32,
-    ) -> Result<[Binding<'a>; 12]> {
+    ) -> Result<[Binding<'a>; 13]> {
         let uniform = Uniform { emission: self.0.uniform.emission * exposure, ..self.0.uniform };
-        let mut bindings = [Binding::None; 12];
-        bindings[0] = Binding::Uniform(pass.upload(&[uniform])?);
+        let mut bindings = [Binding::None; 13];
+        let uniform = pass.upload(&[uniform])?;
+        (bindings[0], bindings[12]) = (Binding::Uniform(uniform), Binding::Read(uniform));
         for (index, map) in self.desc().maps().into_iter().enumerate() {
             bindings[1 + index] = Binding::Sampled(map.map_or(white, |map| &map.texture));
             bindings[6 + index] =

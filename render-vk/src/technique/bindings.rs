@@ -8,11 +8,11 @@ use crate::{Binding, GBuffer, Sampler, Slice, Texture};
 
 /// A list of bindings, built up one shader library at a time.
 #[derive(Clone, Copy)]
-pub(crate) struct Bindings<'a>([Binding<'a>; 26]);
+pub(crate) struct Bindings<'a>([Binding<'a>; 27]);
 
 impl<'a> Bindings<'a> {
     pub(crate) fn new(view: Binding<'a>) -> Self {
-        Self([Binding::None; 26]).at(0, [view])
+        Self([Binding::None; 27]).at(0, [view])
     }
 
     pub(crate) fn geometry(self, depth: &'a Texture, normal: &'a Texture) -> Self {

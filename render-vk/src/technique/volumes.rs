@@ -234,13 +234,14 @@ pub(crate) fn shade_everywhere(
     if count == 0 {
         return Ok(());
     }
+    let bindings = &bindings.own([frame.branching(&count)?]);
     let state = RasterState { blend: Blend::Add, ..Default::default() };
     let targets = Targets { colors: &[(target, Load::Keep)], depth: None };
     let mut pass = frame.raster_pass("lights everywhere", &targets, bindings.iter().copied())?;
     pass.bind(
         &Pipeline::new(&screen::TRIANGLE, Some(&volumes::EVERY_LIGHT), state),
         bindings,
-        &count,
+        &(),
     )?;
     pass.draw(0..3, 0..1)
 }
