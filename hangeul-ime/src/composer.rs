@@ -1,12 +1,12 @@
 //! The input method.
 
-use core::hint::select_unpredictable;
-use core::{fmt, iter};
+use core::hint::{cold_path, select_unpredictable};
+use core::{fmt, iter, mem};
 
 use crate::jamo::{self, Jamo};
 use crate::layout::{Key, Keymap};
-use crate::rules::{self, EFFECTS, JOINS, ROWS, Rules};
-use crate::text::spell;
+use crate::rules::{self, EFFECTS, JOINS, ROWS, Rare, Rules};
+use crate::text::{self, LANES, Lanes};
 use crate::{Layout, Text};
 
 /// Variations on the rules of composition.
@@ -47,18 +47,17 @@ pub struct Composer {
 struct Draft {
     /// Its keystrokes, the newest in the lowest byte. There are six at most.
     keys: u64,
-    /// As [`spell`] gives it, now and one keystroke ago.
+    /// Its code points, now and one keystroke ago.
     spelling: u64,
     previous: u64,
-    /// A jamo in each byte: initial, vowel, final.
-    slots: u32,
+    lanes: Lanes,
     /// The jamo that the next one may join.
     last: Jamo,
     row: u8,
 }
 
 impl Draft {
-    const EMPTY: Self = Self { keys: 0, spelling: 0, previous: 0, slots: 0, last: 0, row: 0 };
+    const EMPTY: Self = Self { keys: 0, spelling: 0, previous: 0, lanes: 0, last: 0, row: 0 };
 }
 
 impl Composer {
@@ -79,26 +78,31 @@ impl Composer {
     #[inline]
     pub fn press(&mut self, key: char) -> Text {
         let draft = &mut self.draft;
-        let Key { class, jamo, symbol } =
-            *self.keymap.keys.get(key as usize).unwrap_or(&Key::PLAIN);
-        let join = JOINS[usize::from(draft.last) % jamo::TABLE][usize::from(jamo) % jamo::TABLE];
-        let rule = self.rules[usize::from(draft.row) % ROWS][class as usize][usize::from(join & 3)];
+        let Some(&Key { class, jamo, symbol }) = self.keymap.keys.get(key as usize) else {
+            let letter = mem::replace(draft, Draft::EMPTY).spelling;
+            return Text::new(letter, key.into());
+        };
+        let last = usize::from(draft.last) % jamo::TABLE;
+        let join = JOINS[last][usize::from(jamo) % jamo::TABLE];
+        let rule = self.rules[class as usize][usize::from(join & 3)][usize::from(draft.row) % ROWS];
         let effect = &EFFECTS[usize::from(rule.effect) % EFFECTS.len()];
 
-        let committed = draft.spelling & effect.commit | draft.previous & effect.carry;
-        let placed = u32::from(select_unpredictable(effect.joins, join >> 2, jamo)) << effect.shift;
-        let carried = u32::from(draft.last & effect.carry as u8);
-        draft.slots = draft.slots & effect.keep | carried | placed;
-        draft.keys = (draft.keys << 8 | u64::from(key as u8)) & effect.keys;
+        let committed = draft.spelling & effect.commit | draft.previous & effect.commit_previous;
+        let placed = usize::from(select_unpredictable(effect.joins, join >> 2, jamo)) % jamo::TABLE;
+        draft.lanes =
+            draft.lanes & effect.keep | LANES[placed] & effect.place | LANES[last] & effect.carry;
+        draft.keys = (draft.keys << 8 | key as u64) & effect.keys;
         draft.previous = draft.spelling;
-        draft.spelling = spell(draft.slots);
-        draft.row = rule.next;
-        if !effect.prepends {
-            draft.last = jamo;
+        draft.spelling = text::read(draft.lanes, effect.reading);
+        (draft.last, draft.row) = (jamo, rule.next);
+        if let Some(rare) = effect.rare {
+            cold_path();
+            match rare {
+                Rare::Prepend => draft.last = last as Jamo,
+                Rare::Incomplete => draft.spelling = text::spell_incomplete(draft.lanes),
+            }
         }
-
-        let own = select_unpredictable(jamo == 0, u32::from(key), 0);
-        Text::new(committed, select_unpredictable(symbol == 0, own, symbol.into()))
+        Text::new(committed, symbol.into())
     }
 
     /// Undoes one keystroke of the pending text.

@@ -61,7 +61,7 @@ impl Layout {
 
     fn key_of_symbol(self, symbol: char) -> char {
         let keys = &self.keymap().keys;
-        let on_own_key = keys.get(symbol as usize).is_some_and(|k| k.jamo == 0 && k.symbol == 0);
+        let on_own_key = keys.get(symbol as usize).is_some_and(|key| key.symbol == symbol as u16);
         if on_own_key || self == Self::Dubeolsik {
             return symbol;
         }

@@ -20,12 +20,14 @@ pub enum Layout {
 pub(crate) struct Key {
     pub(crate) class: Class,
     pub(crate) jamo: Jamo,
-    /// Zero for a jamo, and for a key that types its own character.
+    /// Zero for a jamo.
     pub(crate) symbol: u16,
 }
 
 impl Key {
-    pub(crate) const PLAIN: Self = Self { class: Class::Symbol, jamo: 0, symbol: 0 };
+    const fn symbol(symbol: u16) -> Self {
+        Self { class: Class::Symbol, jamo: 0, symbol }
+    }
 }
 
 pub(crate) struct Keymap {
@@ -36,7 +38,15 @@ pub(crate) struct Keymap {
 }
 
 impl Keymap {
-    const EMPTY: Self = Self { keys: [Key::PLAIN; 128], key_of: [[0; jamo::TABLE]; 3] };
+    /// Every key types its own character.
+    const QWERTY: Self = {
+        let (mut keys, mut key) = ([Key::symbol(0); 128], 0);
+        while key < keys.len() {
+            keys[key] = Key::symbol(key as u16);
+            key += 1;
+        }
+        Self { keys, key_of: [[0; jamo::TABLE]; 3] }
+    };
 
     /// Puts each legend on its key. Of two keys for one jamo, text is typed with the first.
     const fn with<const N: usize>(mut self, slot: Slot, keys: &[u8; N], legends: &str) -> Self {
@@ -62,7 +72,7 @@ impl Keymap {
     const fn with_symbols<const N: usize>(mut self, keys: &[u8; N], legends: &str) -> Self {
         let (legends, mut index) = (chars::<N>(legends), 0);
         while index < N {
-            self.keys[keys[index] as usize] = Key { symbol: legends[index] as u16, ..Key::PLAIN };
+            self.keys[keys[index] as usize] = Key::symbol(legends[index] as u16);
             index += 1;
         }
         self
@@ -70,7 +80,7 @@ impl Keymap {
 }
 
 static DUBEOLSIK: Keymap = {
-    let mut map = Keymap::EMPTY
+    let mut map = Keymap::QWERTY
         .with(Slot::Initial, b"qwertasdfgzxcv", "ㅂㅈㄷㄱㅅㅁㄴㅇㄹㅎㅋㅌㅊㅍ")
         .with(Slot::Initial, b"QWERTASDFGZXCV", "ㅃㅉㄸㄲㅆㅁㄴㅇㄹㅎㅋㅌㅊㅍ")
         .with(Slot::Vowel, b"yuiophjklbnm", "ㅛㅕㅑㅐㅔㅗㅓㅏㅣㅠㅜㅡ")
@@ -80,7 +90,7 @@ static DUBEOLSIK: Keymap = {
 };
 
 /// The unshifted keys, which both Sebeolsik layouts share.
-const SEBEOLSIK: Keymap = Keymap::EMPTY
+const SEBEOLSIK: Keymap = Keymap::QWERTY
     .with(Slot::Initial, b"0yuiophjkl;'nm", "ㅋㄹㄷㅁㅊㅍㄴㅇㄱㅈㅂㅌㅅㅎ")
     .with(Slot::Vowel, b"45678ertdfgcvb9/", "ㅛㅠㅑㅖㅢㅕㅐㅓㅣㅏㅡㅔㅗㅜㅜㅗ")
     .with(Slot::Final, b"123qwaszx", "ㅎㅆㅂㅅㄹㅇㄴㅁㄱ");

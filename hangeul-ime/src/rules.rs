@@ -4,6 +4,7 @@
 //! than the rest of the keystroke. So [`decide`] fills a table, and the composer only applies masks.
 
 use crate::jamo::{self, FINAL_NUMBER, FIRST_VOWEL, Jamo, PAIRS, Slot};
+use crate::text::{self, Lanes};
 use crate::{Layout, Options};
 
 /// The kinds of key. Dubeolsik has no `Final` keys: its initials serve for both.
@@ -152,41 +153,79 @@ const fn decide(two_set: bool, options: Options, state: State, class: Class, bon
     }
 }
 
-/// A [`Move`] as masks. A syllable has a byte for each [`Slot`], the initial lowest.
+/// A [`Move`] as masks over [`Lanes`].
 #[derive(Clone, Copy)]
 pub(crate) struct Effect {
+    /// The lanes that stay.
+    pub(crate) keep: Lanes,
+    /// The lanes that the new jamo fills.
+    pub(crate) place: Lanes,
+    /// The lane that the previous keystroke's jamo fills, when it moves to the next syllable.
+    pub(crate) carry: Lanes,
+    /// [`text::SYLLABLE`] or [`text::LONE_JAMO`].
+    pub(crate) reading: u64,
     /// The keystrokes that stay in the syllable, the newest in the lowest byte.
     pub(crate) keys: u64,
     /// All ones if the syllable is committed as it is.
     pub(crate) commit: u64,
-    /// All ones if it is committed as it was one keystroke ago, and that keystroke's jamo moves on.
-    pub(crate) carry: u64,
-    /// The slots that stay.
-    pub(crate) keep: u32,
-    /// Where the new jamo goes, in bits.
-    pub(crate) shift: u8,
+    /// All ones if it is committed as it was one keystroke ago.
+    pub(crate) commit_previous: u64,
     pub(crate) joins: bool,
-    pub(crate) prepends: bool,
+    pub(crate) rare: Option<Rare>,
 }
+
+/// What masks do not cover.
+#[derive(Clone, Copy)]
+pub(crate) enum Rare {
+    /// The vowel stays the jamo to join.
+    Prepend,
+    /// Unicode has no character for the syllable.
+    Incomplete,
+}
+
+/// Room for each move ending in a syllable, an incomplete syllable or a lone jamo.
+const EFFECT_COUNT: usize = 64;
 
 impl Move {
     /// An index into [`EFFECTS`], and the entry there.
-    const fn effect(self) -> (u8, Effect) {
-        const fn into(slot: Slot) -> Effect {
-            let (shift, joins, prepends) = (8 * slot as u8, false, false);
-            Effect { keys: !0, commit: 0, carry: 0, keep: !(0xff << shift), shift, joins, prepends }
-        }
-        match self {
-            Self::End => (0, Effect { keys: 0, commit: !0, keep: 0, ..into(Slot::Initial) }),
-            Self::Start(slot) => {
-                (1 + slot as u8, Effect { keys: 0xff, commit: !0, keep: 0, ..into(slot) })
+    const fn effect(self, after: State) -> (u8, Effect) {
+        let (outcome, reading, rare) = match after.filled {
+            0b011 | 0b111 => (0, text::SYLLABLE, None),
+            0b101 | 0b110 => (1, 0, Some(Rare::Incomplete)),
+            _ => (2, text::LONE_JAMO, None),
+        };
+        let slot = match self {
+            Self::Start(slot) | Self::Fill(slot) | Self::Join(slot) => slot,
+            Self::End | Self::Prepend => Slot::Initial,
+            Self::Cluster => Slot::Final,
+            Self::Carry => Slot::Vowel,
+        };
+        let place = text::lane(slot) | text::LONE_LANE;
+        let (carry, commit, commit_previous, joins) = (0, 0, 0, false);
+        let fill = Effect {
+            keep: !place,
+            place,
+            carry,
+            reading,
+            keys: !0,
+            commit,
+            commit_previous,
+            joins,
+            rare,
+        };
+        let (number, effect) = match self {
+            Self::End => (0, Effect { keep: 0, place: 0, keys: 0, commit: !0, ..fill }),
+            Self::Start(_) => (1 + slot as u8, Effect { keep: 0, keys: 0xff, commit: !0, ..fill }),
+            Self::Fill(_) => (4 + slot as u8, fill),
+            Self::Join(_) => (7 + slot as u8, Effect { joins: true, ..fill }),
+            Self::Prepend => (10, Effect { rare: Some(Rare::Prepend), ..fill }),
+            Self::Cluster => (11, Effect { keep: 0, joins: true, ..fill }),
+            Self::Carry => {
+                let carry = text::lane(Slot::Initial);
+                (12, Effect { keep: 0, carry, keys: 0xffff, commit_previous: !0, ..fill })
             }
-            Self::Fill(slot) => (4 + slot as u8, into(slot)),
-            Self::Join(slot) => (7 + slot as u8, Effect { joins: true, ..into(slot) }),
-            Self::Prepend => (10, Effect { prepends: true, ..into(Slot::Initial) }),
-            Self::Cluster => (11, Effect { joins: true, keep: 0, ..into(Slot::Final) }),
-            Self::Carry => (12, Effect { keys: 0xffff, carry: !0, keep: 0, ..into(Slot::Vowel) }),
-        }
+        };
+        (outcome * 16 + number, effect)
     }
 }
 
@@ -200,15 +239,15 @@ pub(crate) struct Rule {
 
 pub(crate) const ROWS: usize = 32;
 
-/// Indexed by row, [`Class`] and [`Bond`].
-pub(crate) type Rules = [[[Rule; BONDS.len()]; CLASSES.len()]; ROWS];
+/// Indexed by [`Class`], [`Bond`] and row.
+pub(crate) type Rules = [[[Rule; ROWS]; BONDS.len()]; CLASSES.len()];
 
 const VARIANTS: usize = 16;
 
-const TABLES: ([Rules; VARIANTS], [Effect; 16]) = {
+const TABLES: ([Rules; VARIANTS], [Effect; EFFECT_COUNT]) = {
     let unset = Rule { next: 0, effect: 0 };
-    let mut rules = [[[[unset; BONDS.len()]; CLASSES.len()]; ROWS]; VARIANTS];
-    let mut effects = [Move::End.effect().1; 16];
+    let mut rules = [[[[unset; ROWS]; BONDS.len()]; CLASSES.len()]; VARIANTS];
+    let mut effects = [Move::End.effect(State::from_row(0)).1; EFFECT_COUNT];
     let mut index = 0;
     while index < VARIANTS * ROWS * CLASSES.len() * BONDS.len() {
         let (bond, rest) = (index % BONDS.len(), index / BONDS.len());
@@ -221,16 +260,16 @@ const TABLES: ([Rules; VARIANTS], [Effect; 16]) = {
         };
         let state = State::from_row(row);
         let step = decide(variant & 8 != 0, options, state, CLASSES[class], BONDS[bond]);
-        let (effect, masks) = step.effect();
+        let (effect, masks) = step.effect(state.after(step));
         effects[effect as usize] = masks;
-        rules[variant][row][class][bond] = Rule { next: state.after(step).row(), effect };
+        rules[variant][class][bond][row] = Rule { next: state.after(step).row(), effect };
         index += 1;
     }
     (rules, effects)
 };
 
 static RULES: [Rules; VARIANTS] = TABLES.0;
-pub(crate) static EFFECTS: [Effect; 16] = TABLES.1;
+pub(crate) static EFFECTS: [Effect; EFFECT_COUNT] = TABLES.1;
 
 pub(crate) const fn rules(layout: Layout, options: Options) -> &'static Rules {
     &RULES[options.auto_reorder as usize

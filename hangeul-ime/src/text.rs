@@ -1,10 +1,9 @@
 //! The few characters that one key can produce.
 
 use core::fmt::{self, Write};
-use core::hint::{cold_path, select_unpredictable};
 use core::mem;
 
-use crate::jamo::{BEFORE_FIRST, FINAL_NUMBER, FIRST_VOWEL, INITIAL_NUMBER, TABLE};
+use crate::jamo::{BEFORE_FIRST, FINAL_NUMBER, FIRST_VOWEL, INITIAL_NUMBER, Slot, TABLE};
 use crate::syllable::{
     FINAL_BASE, FIRST_SYLLABLE, INITIAL_BASE, PER_INITIAL, PER_VOWEL, VOWEL_BASE,
 };
@@ -85,27 +84,49 @@ impl PartialEq<&str> for Text {
     }
 }
 
-/// The code points of a syllable that has a jamo in each byte: initial, vowel, final.
+/// A syllable in four lanes of 16 bits. The first three are what each [`Slot`] adds to its code point,
+/// and the last is the code point of the newest jamo standing alone.
+pub(crate) type Lanes = u64;
+
+pub(crate) const LONE_LANE: Lanes = 0xffff << 48;
+/// For [`read`]: multiplying by this sums the first three lanes into the last.
+pub(crate) const SYLLABLE: u64 = 0x0001_0001_0001_0000;
+/// For [`read`]: this leaves the last lane as it is.
+pub(crate) const LONE_JAMO: u64 = 1;
+
+pub(crate) const fn lane(slot: Slot) -> Lanes {
+    0xffff << (16 * slot as u32)
+}
+
+/// Each jamo, in every lane where it can stand.
+pub(crate) static LANES: [Lanes; TABLE] = {
+    let (mut lanes, mut jamo) = ([0; TABLE], 1);
+    while jamo < TABLE {
+        let initial = FIRST_SYLLABLE + INITIAL_NUMBER[jamo].saturating_sub(1) as u32 * PER_INITIAL;
+        let vowel = (jamo as u32).saturating_sub(FIRST_VOWEL as u32) * PER_VOWEL;
+        let (last, lone) = (FINAL_NUMBER[jamo] as u64, BEFORE_FIRST as u64 + jamo as u64);
+        lanes[jamo] = initial as u64 | (vowel as u64) << 16 | last << 32 | lone << 48;
+        jamo += 1;
+    }
+    lanes
+};
+
+/// The code point of a syllable, or of a lone jamo.
 #[inline]
-pub(crate) fn spell(slots: u32) -> u64 {
+pub(crate) fn read(lanes: Lanes, reading: u64) -> u64 {
+    lanes.wrapping_mul(reading) >> 48
+}
+
+/// The three code points of a final with only an initial or only a vowel.
+#[inline]
+pub(crate) fn spell_incomplete(lanes: Lanes) -> u64 {
     const INITIAL_FILLER: u32 = 0x115f;
     const VOWEL_FILLER: u32 = 0x1160;
-    let [initial, vowel, last, _] = slots.to_le_bytes().map(|jamo| u32::from(jamo) % TABLE as u32);
-    let initial_index = u32::from(INITIAL_NUMBER[initial as usize]).wrapping_sub(1);
-    let vowel_index = vowel.wrapping_sub(FIRST_VOWEL.into());
-    let final_number = u32::from(FINAL_NUMBER[last as usize]);
-
-    let partial = initial * vowel == 0;
-    if select_unpredictable(partial, (initial | vowel) * last, 0) != 0 {
-        cold_path();
-        let initial = if initial == 0 { INITIAL_FILLER } else { INITIAL_BASE + initial_index };
-        let vowel = if vowel == 0 { VOWEL_FILLER } else { VOWEL_BASE + vowel_index };
-        let last = FINAL_BASE + final_number;
-        return u64::from(initial) | u64::from(vowel) << 16 | u64::from(last) << 32;
-    }
-    let syllable = (FIRST_SYLLABLE + final_number)
-        .wrapping_add(initial_index.wrapping_mul(PER_INITIAL))
-        .wrapping_add(vowel_index.wrapping_mul(PER_VOWEL));
-    let lone = select_unpredictable(slots == 0, 0, BEFORE_FIRST + (initial | vowel | last));
-    select_unpredictable(partial, lone, syllable).into()
+    let [initial, vowel, last] = [0, 16, 32].map(|shift| u32::from((lanes >> shift) as u16));
+    let (initial, vowel) = if initial != 0 {
+        (INITIAL_BASE + (initial - FIRST_SYLLABLE) / PER_INITIAL, VOWEL_FILLER)
+    } else {
+        (INITIAL_FILLER, VOWEL_BASE + vowel / PER_VOWEL)
+    };
+    u64::from(initial) | u64::from(vowel) << 16 | u64::from(FINAL_BASE + last) << 32
 }
