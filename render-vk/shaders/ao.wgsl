@@ -69,10 +69,11 @@ fn horizon(@builtin(global_invocation_id) id: vec3u) {
             let along = square((f32(step) + point.jitter.y) / f32(STEPS));
             let pixel = on_screen(vec2i(center(point.pixel) + direction * (1.0 + along * point.reach)));
             let offset = position_at(pixel, depth_at(pixel)) - point.position;
-            let distance2 = dot(offset, offset);
+            // A sample may land on the point's own pixel, where the offset is only rounding error.
+            let distance2 = dot(offset, offset) + square(0.1 * point.radius / point.reach);
             // What is far in front must not raise the horizon, or objects would wear dark halos.
             let weight = saturate(1.0 - distance2 / square(point.radius));
-            let rise = max(dot(point.normal, offset) * inverseSqrt(distance2 + 1e-12) - highest, 0.0);
+            let rise = max(dot(point.normal, offset) * inverseSqrt(distance2) - highest, 0.0);
             highest += rise * weight;
         }
         occlusion += highest - parameters.bias;
