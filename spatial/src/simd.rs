@@ -61,9 +61,9 @@ pub trait Real:
     fn at_most(self, other: Self) -> Self::Mask;
     fn choose(mask: Self::Mask, if_set: Self, if_clear: Self) -> Self;
     fn abs(self) -> Self;
-    /// The larger of the two, or `self` if `other` is NaN.
+    /// The larger of the two, or `self` if they are equal or `other` is NaN.
     fn raise_to(self, other: Self) -> Self;
-    /// The smaller of the two, or `self` if `other` is NaN.
+    /// The smaller of the two, or `self` if they are equal or `other` is NaN.
     fn lower_to(self, other: Self) -> Self;
 }
 
@@ -126,22 +126,20 @@ impl<S: Simd> Real for f32x16<S> {
 
     #[inline(always)]
     fn raise_to(self, other: Self) -> Self {
-        // x86 returns the second operand if either is NaN, in one quick instruction.
-        if cfg!(target_arch = "x86_64") {
-            other.max(self)
-        } else {
-            other.simd_gt(self).select(other, self)
-        }
+        if is_x86(self.simd) { other.max(self) } else { other.simd_gt(self).select(other, self) }
     }
 
     #[inline(always)]
     fn lower_to(self, other: Self) -> Self {
-        if cfg!(target_arch = "x86_64") {
-            other.min(self)
-        } else {
-            other.simd_lt(self).select(other, self)
-        }
+        if is_x86(self.simd) { other.min(self) } else { other.simd_lt(self).select(other, self) }
     }
+}
+
+/// Whether `min` and `max` are x86's, which give their second operand for NaNs and for zeros of
+/// either sign. That saves a comparison.
+#[inline(always)]
+fn is_x86(simd: impl Simd) -> bool {
+    cfg!(target_arch = "x86_64") && !simd.level().is_fallback()
 }
 
 /// The positions of a mask's set bits, lowest first.

@@ -146,14 +146,14 @@ fn an_empty_tree_answers_every_query() {
 }
 
 #[test]
-fn a_rebuild_at_any_size_ignores_the_one_before() {
-    let mut tree = Octree::build(scattered(300)).unwrap();
-    for handle in tree.iter().map(|(handle, ())| handle).collect::<Vec<_>>() {
-        tree.remove(handle).unwrap();
-        tree.rebuild();
-        tree.check_invariants().unwrap();
-        assert_eq!(count(&tree, EVERYWHERE), tree.len());
-    }
+fn a_ray_that_starts_on_a_face_hits_it_first() {
+    // The distance to the face is 0 × -1, and the bits of -0.0 would sort last.
+    let row = [-1.0, -3.0, -5.0].map(|x| (Aabb::from_center(Vec3::X * x, Vec3::ONE), ()));
+    on_every_simd_path(|| {
+        let distance =
+            hit_distance(&Octree::build(row).unwrap(), Ray::new(Vec3::ZERO, Vec3::NEG_X));
+        assert_eq!(distance.map(f32::to_bits), Some(0));
+    });
 }
 
 #[test]

@@ -281,7 +281,8 @@ pub(crate) fn build(suite: &mut Suite, name: &str, world: &Lazy) {
 /// Sixty frames of moves and then the box queries.
 pub(crate) fn frames(suite: &mut Suite, name: &str, take_turns: bool, world: &Lazy) {
     let moves = std::cell::LazyCell::new(|| world.moves(take_turns));
-    let play = |frame: &mut dyn FnMut(&[(usize, Aabb)]) -> Answer| {
+    type Frame<'a> = &'a mut dyn FnMut(&[(usize, Aabb)]) -> Answer;
+    let play = |frame: Frame| {
         each(&moves, |moves, all| {
             let found = frame(moves);
             *all = Answer { count: all.count + found.count, sum: all.sum + found.sum };
@@ -453,8 +454,10 @@ pub(crate) fn pairs(suite: &mut Suite, name: &str, world: &Lazy) {
         || packed(&world.boxes, 16).finish_simd().unwrap(),
         |index| {
             let mut found = Answer::default();
-            let _ =
-                index.pairs_each(|a, b| std::ops::ControlFlow::<()>::Continue(found.add(a + b)));
+            let _ = index.pairs_each(|a, b| {
+                found.add(a + b);
+                std::ops::ControlFlow::<()>::Continue(())
+            });
             found
         },
     );
