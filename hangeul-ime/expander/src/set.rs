@@ -1,5 +1,6 @@
 //! Matches compiled for typing.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -36,7 +37,7 @@ pub(crate) struct Rule {
 }
 
 /// When a trigger fires.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Timing {
     /// As soon as its last letter shows.
     AtOnce,
@@ -100,7 +101,13 @@ impl MatchSet {
             rule: index,
             blocks: rule.timing != Timing::OnSeparator && rule.exact == 0 && !rule.left_word,
         });
-        let mut branches = Vec::from_iter(branches);
+        // A repeat can never fire, and would make every visit to its node longer.
+        let mut seen = HashSet::with_capacity(set.rules.len());
+        let mut branches = Vec::from_iter(branches.filter(|branch| {
+            let rule = &set.rules[branch.rule as usize];
+            let exact = &set.letters_of(rule)[..rule.exact];
+            seen.insert((branch.letters, exact, rule.timing, rule.left_word))
+        }));
         // Of two triggers with one spelling, the case-sensitive one is tried first.
         branches.sort_by_key(|branch| set.rules[branch.rule as usize].exact == 0);
         set.tree = Tree::new(branches);

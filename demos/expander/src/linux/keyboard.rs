@@ -34,7 +34,7 @@ use crate::stroke::{Effect, Stroke, qwerty_place};
 
 const CORE_KEYBOARD: xkb::DeviceSpec = 0x100;
 /// How long a program gets to catch up, if it answers pings and if it does not.
-const PING_LIMIT: Duration = Duration::from_secs(2);
+const PING_LIMIT: Duration = Duration::from_secs(5);
 const BLIND_WAIT: Duration = Duration::from_millis(40);
 /// A program sends each key to the input method, and gets the unused ones back later than text that
 /// was committed after them. Nothing signals that, so it gets some rounds of waiting: one after a
@@ -267,7 +267,7 @@ impl Keyboard {
         self.down = (0..=Keycode::MAX).filter(is_down).collect();
         self.down.iter().try_for_each(|&code| self.send(code, false))?;
         self.wait(Duration::ZERO)?;
-        self.repeating = None;
+        (self.repeating, self.pings.1) = (None, self.pings.0);
         Ok(())
     }
 
@@ -333,6 +333,10 @@ impl Keyboard {
             thread::sleep(blind_wait);
             return Ok(());
         };
+        if self.pings.0 != self.pings.1 {
+            // It has already missed one during this hold.
+            return Ok(());
+        }
         self.pings.0 = self.pings.0.wrapping_add(1);
         let data = [self.atoms._NET_WM_PING, self.pings.0, window, 0, 0];
         let ping = ClientMessageEvent::new(32, window, self.atoms.WM_PROTOCOLS, data);
@@ -340,6 +344,10 @@ impl Keyboard {
         let deadline = Instant::now() + PING_LIMIT;
         while self.pings.0 != self.pings.1 && Instant::now() < deadline {
             self.wait(deadline.saturating_duration_since(Instant::now()))?;
+        }
+        if self.pings.0 != self.pings.1 {
+            // A program that hangs must not keep the keyboard held. This ends the edit.
+            self.strokes.push_back(Stroke::RESET);
         }
         Ok(())
     }

@@ -66,6 +66,13 @@ fn a_trigger_with_any_way_to_fire_is_not_reported() {
 }
 
 #[test]
+fn every_repeat_of_a_trigger_is_reported() {
+    let problems = problems(&"{trigger: 'ab', replace: '1', word: true},\n".repeat(10_000));
+    assert_eq!(problems.len(), 9_999);
+    assert_eq!(problems[9_998], r#"m:10000: trigger "ab" can never fire: "ab" at m:1 fires first"#);
+}
+
+#[test]
 fn raw_line_breaks_are_text_and_comments_are_not_strings() {
     let config = Config::default();
     for newline in ["\n", "\r\n", "\r"] {
