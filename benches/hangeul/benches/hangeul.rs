@@ -6,8 +6,10 @@ mod libhangul;
 use std::hint::black_box;
 use std::sync::Arc;
 
+use cpu_time::ThreadTime;
 use fastrand::Rng;
 use jogak_bench::Suite;
+use jogak_bench::criterion::Bencher;
 use jogak_expander::{Config, Expander, Input, MatchFile, MatchSet};
 use jogak_hangeul_ime::{Composer, Layout, Options};
 use libhangul::LibHangul;
@@ -21,6 +23,15 @@ const PROSE: &str = "낡은 등대 아래에서 우리는 밤새 지도를 펼�
     자료를 미리 읽어 보시고 궁금한 점이 있으면 알려 주세요. 왜 그렇게 생각했는지 묻고 싶었지만 괜찮다는 \
     대답만 돌아왔다. 값이 너무 비싸서 따뜻한 빵 두 개와 우유만 샀어요. 마을 북쪽 동굴에는 오래된 열쇠가 \
     숨겨져 있으니 횃불을 꼭 챙겨 가게. 친구와 함께라면 어떤 일도 해낼 수 있을 것 같습니다.";
+
+/// Counts this thread's processor time, so that other work on the machine counts against neither side.
+fn time<T>(bencher: &mut Bencher, mut routine: impl FnMut() -> T) {
+    bencher.iter_custom(|iterations| {
+        let start = ThreadTime::now();
+        (0..iterations).for_each(|_| drop(black_box(routine())));
+        start.elapsed()
+    });
+}
 
 /// The words of [`PROSE`] in random order.
 fn prose(layout: Layout) -> Vec<u8> {
@@ -69,7 +80,7 @@ fn field_by_peer(layout: Layout, keys: &[u8]) -> Option<String> {
 /// Each side presses a key and hands over its committed and pending text.
 fn key(suite: &mut Suite, case: &str, layout: Layout, keys: &[u8]) {
     suite.ours(case, |bencher| {
-        bencher.iter(|| {
+        time(bencher, || {
             let mut composer = Composer::new(black_box(layout));
             for &key in keys {
                 if key == BACKSPACE {
@@ -86,7 +97,7 @@ fn key(suite: &mut Suite, case: &str, layout: Layout, keys: &[u8]) {
     };
     assert!(field_by_peer(layout, keys) == Some(field_by_us(layout, keys)), "{case} differs");
     suite.peer(case, "libhangul", |bencher| {
-        bencher.iter(|| keys.iter().for_each(|&key| _ = black_box(peer.key(key))))
+        time(bencher, || keys.iter().for_each(|&key| _ = black_box(peer.key(key))))
     });
 }
 
@@ -120,9 +131,9 @@ fn main() -> std::io::Result<()> {
 
     // The whole job of a text field, where both sides pay alike for UTF-8.
     let keys = prose(two);
-    suite.ours("field", |bencher| bencher.iter(|| field_by_us(two, &keys)));
+    suite.ours("field", |bencher| time(bencher, || field_by_us(two, &keys)));
     if field_by_peer(two, &[]).is_some() {
-        suite.peer("field", "libhangul", |bencher| bencher.iter(|| field_by_peer(two, &keys)));
+        suite.peer("field", "libhangul", |bencher| time(bencher, || field_by_peer(two, &keys)));
     }
 
     let large = match_file(100_000);
@@ -135,9 +146,9 @@ fn main() -> std::io::Result<()> {
             let mut expander = Expander::new(set.clone());
             inputs.iter().map(|&input| expander.input(input).len()).sum::<usize>()
         };
-        suite.ours(case, |bencher| bencher.iter(|| type_all(&many)));
-        suite.peer(case, "100 triggers", |bencher| bencher.iter(|| type_all(&few)));
+        suite.ours(case, |bencher| time(bencher, || type_all(&many)));
+        suite.peer(case, "100 triggers", |bencher| time(bencher, || type_all(&few)));
     }
-    suite.ours("load", |bencher| bencher.iter(|| load(&large)));
+    suite.ours("load", |bencher| time(bencher, || load(&large)));
     suite.finish()
 }
