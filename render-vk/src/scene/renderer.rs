@@ -13,9 +13,9 @@ use super::world::World;
 use crate::error::ensure;
 use crate::technique::{Bindings, Output, ViewUniform, scratch};
 use crate::{
-    AlphaMode, AmbientOcclusion, Camera, Changes, DebugView, DepthAccess, Environment, Frame,
-    GBuffer, Gpu, Lighting, Load, ReflectionInput, Reflections, Result, Settings, Sky, Targets,
-    Texture, TextureDesc,
+    AmbientOcclusion, Camera, Changes, DebugView, DepthAccess, Environment, Frame, GBuffer, Gpu,
+    Lighting, Load, ReflectionInput, Reflections, Result, Settings, Sky, Targets, Texture,
+    TextureDesc,
 };
 
 /// What a frame did.
@@ -53,8 +53,6 @@ pub struct Renderer {
     world: World,
     default_sky: Option<Environment>,
     visibility: Visibility,
-    /// The visible objects that are opaque, and those that are blended.
-    seen: [Vec<u32>; 2],
     list: DrawList,
     shadows: Shadows,
     lights: Lights,
@@ -81,7 +79,7 @@ struct Screen {
 impl Renderer {
     /// A renderer with the default settings.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let (settings, world, default_sky, visibility, seen, list, textures, ao, post, presenter) =
+        let (settings, world, default_sky, visibility, list, textures, ao, post, presenter) =
             Default::default();
         let (shadows, lights, reflections) =
             (Shadows::new(gpu)?, Lights::new(gpu)?, Reflections::new(gpu)?);
@@ -90,7 +88,6 @@ impl Renderer {
             world,
             default_sky,
             visibility,
-            seen,
             list,
             shadows,
             lights,
@@ -261,13 +258,9 @@ impl Renderer {
         exposure: f32,
         counters: &mut Counters,
     ) -> Result<[Group; 2]> {
-        let Self { world, settings, visibility, seen, list, shadows, lights, .. } = self;
+        let Self { world, settings, visibility, list, shadows, lights, .. } = self;
         visibility.update(world, view, settings.occlusion);
-        seen.iter_mut().for_each(Vec::clear);
-        visibility.objects(world, |index| {
-            seen[usize::from(world.object(index).material.desc().alpha == AlphaMode::Blend)]
-                .push(index)
-        });
+        let seen = &visibility.objects;
 
         let error = settings.lod_error * view.unproject.y.abs();
         let (per_metre, constant) = if view.is_perspective() { (error, 0.0) } else { (0.0, error) };

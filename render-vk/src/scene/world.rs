@@ -13,7 +13,8 @@ use crate::error::{ensure, invalid};
 use crate::particles::Playing;
 use crate::{AlphaMode, Changes, Environment, Light, Material, Mesh, Object, Result};
 
-pub(super) const VISIBLE: Layers = Layers(1);
+pub(super) const OPAQUE: Layers = Layers(1);
+pub(super) const BLENDED: Layers = Layers(4);
 pub(super) const CASTERS: Layers = Layers(2);
 
 /// An object occludes if one of its triangles has at least this area, in square metres.
@@ -295,10 +296,9 @@ impl Placed {
     fn layers(&self) -> Layers {
         match self.visible {
             false => Layers::NONE,
-            true if self.casts_shadows && self.material.desc().alpha != AlphaMode::Blend => {
-                VISIBLE | CASTERS
-            }
-            true => VISIBLE,
+            true if self.material.desc().alpha == AlphaMode::Blend => BLENDED,
+            true if self.casts_shadows => OPAQUE | CASTERS,
+            true => OPAQUE,
         }
     }
 
