@@ -1,34 +1,8 @@
 //! A steady frame allocates nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use jogak_spatial::glam::camera::rh::proj::directx;
 use jogak_spatial::glam::{Affine3A, Vec3, vec3};
 use jogak_spatial::*;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's obligations are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's obligations are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn moving_rebuilding_culling_and_querying_allocate_nothing() {
@@ -54,26 +28,27 @@ fn moving_rebuilding_culling_and_querying_allocate_nothing() {
         (OcclusionBuffer::default(), Vec::with_capacity(1000), 0);
 
     for frame in 0..10 {
-        let before = ALLOCATIONS.get();
-        for (object, &handle) in handles.iter().enumerate().step_by(2) {
-            scene.set_bounds(handle, place(object, frame)).unwrap();
-        }
-        assert!(scene.maintain());
-        buffer
-            .begin(directx::perspective_infinite_reverse(1.0, 2.0, 0.1), DepthOrder::Reversed)
-            .unwrap();
-        buffer.draw_all(scene.occluders());
-        let (all, ray) = (scene.all(), Ray::new(Vec3::X * 20.0, Vec3::NEG_Z));
-        all.query(&buffer, |_, ()| found += 1);
-        all.query_batch(&[Sphere::new(Vec3::ZERO, 30.0); 20], |_, _, ()| found += 1);
-        all.pairs(|_, _| found += 1);
-        all.nearest(Vec3::ZERO, 50, &mut hits);
-        all.cast_ray_all(&ray, |_, (), entry| Some(entry), &mut hits);
-        assert_eq!(
-            all.cast_ray(&ray, |_, (), entry| Some(entry)).map(|hit| hit.distance),
-            Some(hits[0].distance)
-        );
-        assert!(frame < 4 || ALLOCATIONS.get() == before, "frame {frame} allocated");
+        let counts = allocation_counter::measure(|| {
+            for (object, &handle) in handles.iter().enumerate().step_by(2) {
+                scene.set_bounds(handle, place(object, frame)).unwrap();
+            }
+            assert!(scene.maintain());
+            buffer
+                .begin(directx::perspective_infinite_reverse(1.0, 2.0, 0.1), DepthOrder::Reversed)
+                .unwrap();
+            buffer.draw_all(scene.occluders());
+            let (all, ray) = (scene.all(), Ray::new(Vec3::X * 20.0, Vec3::NEG_Z));
+            all.query(&buffer, |_, ()| found += 1);
+            all.query_batch(&[Sphere::new(Vec3::ZERO, 30.0); 20], |_, _, ()| found += 1);
+            all.pairs(|_, _| found += 1);
+            all.nearest(Vec3::ZERO, 50, &mut hits);
+            all.cast_ray_all(&ray, |_, (), entry| Some(entry), &mut hits);
+            assert_eq!(
+                all.cast_ray(&ray, |_, (), entry| Some(entry)).map(|hit| hit.distance),
+                Some(hits[0].distance)
+            );
+        });
+        assert!(frame < 4 || counts.count_total == 0, "frame {frame} allocated");
     }
     assert!(found > 10_000);
 }

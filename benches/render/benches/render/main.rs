@@ -148,8 +148,9 @@ impl Cases {
         }
     }
 
+    /// The larger building is taller and wider, so the camera sees a row of the same length.
     fn scale(&mut self) {
-        for (objects, rooms) in [(20_480, IVec3::new(16, 4, 16)), (204_800, IVec3::new(32, 10, 32))]
+        for (objects, rooms) in [(20_480, IVec3::new(16, 4, 16)), (204_800, IVec3::new(16, 10, 64))]
         {
             let make = |gpu: &Gpu, size| {
                 Ours::scene(gpu, size, Layout::rooms(rooms), Settings::default()).recording_only()

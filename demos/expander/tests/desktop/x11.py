@@ -27,6 +27,8 @@ if "JOGAK_TEST_HOME" not in os.environ:
         command = ["xvfb-run", "-a", "dbus-run-session", sys.executable, *sys.argv]
         sys.exit(subprocess.call(command, env=environment))
 
+# GTK must be loaded after the display exists, and after its version and name are set.
+# ruff: noqa: E402
 import gi
 
 gi.require_versions({"Gtk": "3.0", "Gdk": "3.0"})
@@ -157,7 +159,8 @@ class Desktop(unittest.TestCase):
             Desktop.hangeul = hangeul
 
     def expect(self, expected):
-        text = lambda: on_gtk(lambda: self.view.get_buffer().props.text)
+        def text():
+            return on_gtk(lambda: self.view.get_buffer().props.text)
         until(lambda: text() == expected, 10)
         # It must also stay that way.
         time.sleep(0.4)
@@ -277,8 +280,10 @@ class Desktop(unittest.TestCase):
 
         def choose(label):
             menu = (tray_names[0], "/MenuBar", "com.canonical.dbusmenu")
-            items = lambda: call(*menu, "GetLayout", "(iias)", 0, -1, [])[1][2]
-            find = lambda: [number for number, item, _ in items() if item["label"] == label]
+            def items():
+                return call(*menu, "GetLayout", "(iias)", 0, -1, [])[1][2]
+            def find():
+                return [number for number, item, _ in items() if item["label"] == label]
             call(*menu, "Event", "(isvu)", until(find)[0], "clicked", GLib.Variant("i", 0), 0)
 
         choose("Turn Off")
