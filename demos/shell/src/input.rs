@@ -46,7 +46,11 @@ impl Input {
             let pixels = |v: egui::Vec2| Vec2::new(v.x, v.y) * state.pixels_per_point;
             self.pointer =
                 state.pointer.latest_pos().filter(|_| pointer).map(|at| pixels(at.to_vec2()));
-            self.motion = pixels(state.pointer.delta());
+            // In a slow frame the pointer may have come from afar before the press; that is no drag.
+            let pressed_at = state.pointer.press_origin().filter(|_| state.pointer.any_pressed());
+            let since_press =
+                state.pointer.latest_pos().zip(pressed_at).map(|(now, then)| now - then);
+            self.motion = pixels(since_press.unwrap_or(state.pointer.delta()));
             self.scroll = if pointer { state.smooth_scroll_delta.y } else { 0.0 };
             self.modifiers = state.modifiers;
             self.held.clear();

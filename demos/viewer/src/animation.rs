@@ -175,6 +175,7 @@ impl Animation {
     pub(crate) fn ui(&mut self, ui: &mut egui::Ui) {
         egui::Window::new("Animation")
             .anchor(egui::Align2::RIGHT_TOP, [-8.0, 8.0])
+            .default_width(232.0)
             .resizable(false)
             .show(ui.ctx(), |ui| {
                 let clips = &self.rig.clips;

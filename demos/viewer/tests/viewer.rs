@@ -131,16 +131,16 @@ fn mistakes_exit_with_a_message_that_names_the_cause() {
     }
 }
 
-/// Version 1 of the recording format. It must keep playing.
+/// Version 1 of the recording format, which must keep playing. The pointer's jump to a click is no drag.
 #[test]
 fn a_recording_flies_the_camera() {
     let folder = Folder::new();
     folder.write("empty.gltf", r#"{"asset": {"version": "2.0"}}"#);
-    let events = "[0, {pointer: [1, 1]}], [0, {scroll: [0, 0]}], [0, {modifiers: [false, false, false]}], [0, {text: 'e'}], \
-        [0, {button_down: 2}], [0, {button_up: 2}], [10, {key_down: 'E'}], [70, {key_up: 'E'}]";
+    let events = "[0, {pointer: [900, 9]}], [0, {scroll: [0, 0]}], [0, {modifiers: [false, false, false]}], [0, {text: 'e'}], \
+        [7, {pointer: [500, 50]}], [7, {button_down: 0}], [9, {button_up: 0}], [10, {key_down: 'E'}], [70, {key_up: 'E'}]";
     folder.write(
         "up.json5",
-        &format!("{{version: 1, size: [32, 32], scale: 1, frames: 80, events: [{events}]}}"),
+        &format!("{{version: 1, size: [960, 64], scale: 1, frames: 80, events: [{events}]}}"),
     );
     let camera = |frames| {
         let report = folder.draw(&["empty.gltf", "--play", "up.json5", "--frames", frames]).1;

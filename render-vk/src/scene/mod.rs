@@ -3,6 +3,7 @@
 mod camera;
 mod changes;
 mod clusters;
+mod compositor;
 mod culling;
 mod deform;
 mod draw_list;

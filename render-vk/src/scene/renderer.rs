@@ -3,10 +3,11 @@
 use ash::vk::{Format, FormatFeatureFlags, ImageUsageFlags as Usage};
 use glam::{UVec2, Vec4};
 
+use super::compositor::{Compositor, Overlays};
 use super::culling::Visibility;
 use super::draw_list::{DrawContext, DrawList, Group, Purpose, Viewpoint};
 use super::lighting::{LightingTextures, Lights};
-use super::post::{PostChain, radiance_desc};
+use super::post::radiance_desc;
 use super::present::Presenter;
 use super::shadow::{ShadowContext, Shadows};
 use super::world::World;
@@ -59,10 +60,8 @@ pub struct Renderer {
     textures: [Option<Texture>; 8],
     ao: AmbientOcclusion,
     reflections: Reflections,
-    post: PostChain,
+    compositor: Compositor,
     presenter: Presenter,
-    #[cfg(feature = "particles")]
-    effect_order: Vec<usize>,
 }
 
 /// The textures that have the size at which the scene is drawn.
@@ -79,7 +78,7 @@ struct Screen {
 impl Renderer {
     /// A renderer with the default settings.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let (settings, world, default_sky, visibility, list, textures, ao, post, presenter) =
+        let (settings, world, default_sky, visibility, list, textures, ao, compositor, presenter) =
             Default::default();
         let (shadows, lights, reflections) =
             (Shadows::new(gpu)?, Lights::new(gpu)?, Reflections::new(gpu)?);
@@ -94,10 +93,8 @@ impl Renderer {
             textures,
             ao,
             reflections,
-            post,
+            compositor,
             presenter,
-            #[cfg(feature = "particles")]
-            effect_order: Vec::new(),
         })
     }
 
@@ -211,32 +208,15 @@ impl Renderer {
                 self.reflections.record(frame, &matrices, &input, ssr, pictures[1])?;
                 pictures.swap(0, 1);
             }
-            #[cfg(feature = "particles")]
-            crate::particles::draw_solid(frame, &world.effects, &forward, [pictures[0], depth])?;
-            self.post.record(frame, &settings.effects, true, &deferred, &mut pictures)?;
-            if !blended.is_empty() {
-                let targets = Targets {
-                    colors: &[(pictures[0], Load::Keep)],
-                    depth: Some((depth, DepthAccess::Test)),
-                };
-                let mut pass = frame.raster_pass("blended", &targets, deferred.iter().copied())?;
-                draws.record(
-                    &mut pass,
-                    &blended,
-                    Purpose::Blended,
-                    &deferred,
-                    view.clip_from_world,
-                )?;
-            }
-            #[cfg(feature = "particles")]
-            crate::particles::draw_blended(
-                frame,
-                (&world.effects, &mut self.effect_order),
-                &view,
-                &deferred,
-                [pictures[0], depth],
-            )?;
-            self.post.record(frame, &settings.effects, false, &deferred, &mut pictures)?;
+            let layers = Overlays {
+                draws: &draws,
+                blended,
+                view: &view,
+                forward: &forward,
+                deferred: &deferred,
+                depth,
+            };
+            self.compositor.record(frame, &layers, &settings.effects, &mut pictures)?;
         }
         let shown = match settings.debug_view {
             Some(DebugView::BaseColor) => base_color,
