@@ -165,8 +165,8 @@ fn a_window_is_minimised_and_resized_and_its_recording_replays_exactly() {
         set -e
         drive() { xdotool search --sync --onlyvisible --name '^viewer$' "$@"; }
         drawn() { until [ "$(xwd -silent -name viewer | tail -c 400 | tr -d '\0' | wc -c)" -gt 100 ]; do sleep 0.1; done; }
-        trap 'kill $(jobs -p)' EXIT
-        openbox --startup 'touch managed' >/dev/null 2>&1 & until [ -e managed ]; do sleep 0.1; done
+        trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+        openbox >/dev/null 2>&1 & until xprop -root _NET_SUPPORTING_WM_CHECK | grep -q '#'; do sleep 0.1; done
         # Openbox can sit on a request that came as it started, until another event wakes it.
         while xprop -root -f WAKE 8s -set WAKE 1; do sleep 0.3; done >/dev/null 2>&1 &
 
@@ -174,17 +174,27 @@ fn a_window_is_minimised_and_resized_and_its_recording_replays_exactly() {
         drive && drawn
         drive windowminimize --sync && xdotool search --name '^viewer$' windowactivate --sync
         drive windowsize --sync 480 360 && drawn && sleep 1
-        xdotool key alt+F4 && wait $!
+        wmctrl -Fc viewer; wait $!
 
         "$0" empty.gltf --size 400x300 --quality low --record tape.json5 --report live.json &
         drive windowactivate --sync && drawn
         drive mousemove --window %1 380 200 sleep 0.2 mousedown 1 sleep 0.2 mousemove_relative -- -30 20 sleep 0.2 mouseup 1
-        xdotool key alt+F4 && wait $!
+        wmctrl -Fc viewer; wait $!
     "#;
     succeed(
         folder
             .command("timeout")
-            .args(["200", "xvfb-run", "-a", "bash", "-c", script, env!("CARGO_BIN_EXE_viewer")])
+            .args([
+                "200",
+                "xvfb-run",
+                "-a",
+                "-s",
+                "-noreset -screen 0 800x600x24",
+                "bash",
+                "-c",
+                script,
+                env!("CARGO_BIN_EXE_viewer"),
+            ])
             .output()
             .unwrap(),
     );
