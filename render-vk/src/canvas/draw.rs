@@ -5,25 +5,21 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, UVec2, Vec2};
 
 use super::{Canvas, Quad, TEXTURE_SLOTS};
+use crate::graph::VEC4;
 use crate::shaders::canvas;
 use crate::{
     Binding, Blend, Frame, Load, Pipeline, RasterState, Result, Sampler, Stream, Targets, Texture,
 };
 
-const VEC4: Format = Format::R32G32B32A32_SFLOAT;
 const COLOR: Format = Format::R8G8B8A8_UNORM;
-static STREAMS: [Stream; 1] = [Stream {
-    stride: size_of::<Quad>() as u32,
-    per_instance: true,
-    attributes: &[
-        (0, VEC4, 0),
-        (1, VEC4, 16),
-        (2, VEC4, 32),
-        (3, COLOR, 48),
-        (4, COLOR, 52),
-        (5, Format::R32G32_UINT, 56),
-    ],
-}];
+static STREAMS: [Stream; 1] = [Stream::instances::<Quad>(&[
+    (0, VEC4, 0),
+    (1, VEC4, 16),
+    (2, VEC4, 32),
+    (3, COLOR, 48),
+    (4, COLOR, 52),
+    (5, Format::R32G32_UINT, 56),
+])];
 
 /// `Batch` in the shader.
 #[repr(C)]

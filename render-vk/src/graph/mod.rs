@@ -16,6 +16,7 @@ pub(crate) use barrier::SyncState;
 pub use binding::Binding;
 pub use compute::ComputePass;
 pub use frame::Frame;
+pub(crate) use pipeline::VEC4;
 pub use pipeline::{Blend, Pipeline, RasterState, Stencil, Stream};
 #[cfg(feature = "window")]
 pub(crate) use queue::FRAMES_IN_FLIGHT;

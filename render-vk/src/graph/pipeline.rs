@@ -44,6 +44,23 @@ pub struct Stream {
     pub attributes: &'static [(u32, vk::Format, u32)],
 }
 
+/// The format of a `vec4` attribute.
+pub(crate) const VEC4: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
+
+impl Stream {
+    pub(crate) const fn vertices(
+        stride: u32,
+        attributes: &'static [(u32, vk::Format, u32)],
+    ) -> Self {
+        Self { stride, per_instance: false, attributes }
+    }
+
+    /// One `T` for each instance.
+    pub(crate) const fn instances<T>(attributes: &'static [(u32, vk::Format, u32)]) -> Self {
+        Self { stride: size_of::<T>() as u32, per_instance: true, attributes }
+    }
+}
+
 /// How a fragment's colour joins the target's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Blend {

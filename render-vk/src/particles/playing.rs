@@ -7,6 +7,7 @@ use glam::{Affine3A, Mat4, UVec3};
 use super::effect::{Prepared, Uniform};
 use super::emission::STEPS_PER_SECOND;
 use super::{Effect, Look, Shading};
+use crate::graph::VEC4;
 use crate::scene::mesh::{NORMALS, PAINT, POSITIONS, Section};
 use crate::shaders::{particle_draw, particle_step, sort};
 use crate::technique::{Bindings, ViewUniform};
@@ -18,14 +19,13 @@ use crate::{
 /// Steps in one dispatch. Catching up takes several, so that none runs long.
 const MAX_STEPS: usize = 32;
 
-const ROW: Format = Format::R32G32B32A32_SFLOAT;
 const INSTANCES: Stream = Stream {
     stride: 64,
     per_instance: true,
     attributes: &[
-        (5, ROW, 0),
-        (6, ROW, 16),
-        (7, ROW, 32),
+        (5, VEC4, 0),
+        (6, VEC4, 16),
+        (7, VEC4, 32),
         (8, Format::R16G16B16A16_SFLOAT, 48),
         (9, Format::R32G32_SFLOAT, 56),
     ],

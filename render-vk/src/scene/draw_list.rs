@@ -8,6 +8,7 @@ use glam::{Mat4, Vec4};
 
 use super::mesh::{FRAMES, NORMALS, PAINT, POSITIONS, Section};
 use super::world::{Placed, World};
+use crate::graph::VEC4;
 use crate::shaders::mesh;
 use crate::technique::Bindings;
 use crate::{
@@ -15,14 +16,14 @@ use crate::{
     Texture,
 };
 
-const ROW: Format = Format::R32G32B32A32_SFLOAT;
-const fn instance_stream(attributes: &'static [(u32, Format, u32)]) -> Stream {
-    Stream { stride: size_of::<Instance>() as u32, per_instance: true, attributes }
-}
-const INSTANCES: Stream =
-    instance_stream(&[(5, ROW, 0), (6, ROW, 16), (7, ROW, 32), (8, Format::R32_SFLOAT, 48)]);
+const INSTANCES: Stream = Stream::instances::<Instance>(&[
+    (5, VEC4, 0),
+    (6, VEC4, 16),
+    (7, VEC4, 32),
+    (8, Format::R32_SFLOAT, 48),
+]);
 static SHADOW_STREAMS: [Stream; 2] =
-    [instance_stream(&[(5, ROW, 0), (6, ROW, 16), (7, ROW, 32)]), POSITIONS];
+    [Stream::instances::<Instance>(&[(5, VEC4, 0), (6, VEC4, 16), (7, VEC4, 32)]), POSITIONS];
 static PLAIN_STREAMS: [Stream; 3] = [INSTANCES, POSITIONS, NORMALS];
 static FULL_STREAMS: [Stream; 4] = [INSTANCES, POSITIONS, FRAMES, PAINT];
 

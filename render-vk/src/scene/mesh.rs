@@ -13,6 +13,7 @@ use super::deform::Rig;
 use super::lod::levels;
 use super::mesh_data::triangle_area;
 use super::slots::unique;
+use crate::graph::VEC4;
 use crate::{Buffer, Gpu, MeshData, Result, Slice, Stream};
 
 /// An occluder is made of at most this many of a mesh's largest triangles.
@@ -69,16 +70,12 @@ struct Paint {
     color: [u16; 4],
 }
 
-pub(crate) const POSITIONS: Stream = vertex_stream(12, &[(0, Format::R32G32B32_SFLOAT, 0)]);
-pub(crate) const NORMALS: Stream = vertex_stream(16, &[(1, Format::R16G16B16A16_SNORM, 0)]);
+pub(crate) const POSITIONS: Stream = Stream::vertices(12, &[(0, Format::R32G32B32_SFLOAT, 0)]);
+pub(crate) const NORMALS: Stream = Stream::vertices(16, &[(1, Format::R16G16B16A16_SNORM, 0)]);
 pub(super) const FRAMES: Stream =
-    vertex_stream(16, &[(1, Format::R16G16B16A16_SNORM, 0), (2, Format::R16G16B16A16_SNORM, 8)]);
+    Stream::vertices(16, &[(1, Format::R16G16B16A16_SNORM, 0), (2, Format::R16G16B16A16_SNORM, 8)]);
 pub(crate) const PAINT: Stream =
-    vertex_stream(24, &[(3, Format::R32G32B32A32_SFLOAT, 0), (4, Format::R16G16B16A16_UNORM, 16)]);
-
-const fn vertex_stream(stride: u32, attributes: &'static [(u32, Format, u32)]) -> Stream {
-    Stream { stride, per_instance: false, attributes }
-}
+    Stream::vertices(24, &[(3, VEC4, 0), (4, Format::R16G16B16A16_UNORM, 16)]);
 
 impl Mesh {
     /// Checks and uploads a mesh. With the `lod` feature it also gets levels of detail, unless it is

@@ -17,6 +17,7 @@ use glam::{UVec2, Vec4};
 use super::light::Sector;
 use super::view::same_size;
 use super::{Bindings, GpuLight, ViewUniform};
+use crate::graph::VEC4;
 use crate::shaders::{screen, volumes};
 use crate::{
     Blend, Buffer, DepthAccess, Frame, GBuffer, Gpu, Light, Load, Pipeline, RasterState, Result,
@@ -28,14 +29,19 @@ const RINGS: u32 = 6;
 /// The screen is divided into this many cells to find lights that are apart.
 const GRID: UVec2 = UVec2::new(64, 36);
 
-const VEC4: Format = Format::R32G32B32A32_SFLOAT;
-const MESH: Stream = Stream { stride: 16, per_instance: false, attributes: &[(0, VEC4, 0)] };
-const fn instances(attributes: &'static [(u32, Format, u32)]) -> Stream {
-    Stream { stride: size_of::<Instance>() as u32, per_instance: true, attributes }
-}
-static OUTLINE_STREAMS: [Stream; 2] = [MESH, instances(&[(1, VEC4, 0), (2, VEC4, 16)])];
-static LIGHT_STREAMS: [Stream; 2] =
-    [MESH, instances(&[(1, VEC4, 0), (2, VEC4, 16), (3, VEC4, 32), (4, VEC4, 48), (5, VEC4, 64)])];
+const MESH: Stream = Stream::vertices(16, &[(0, VEC4, 0)]);
+static OUTLINE_STREAMS: [Stream; 2] =
+    [MESH, Stream::instances::<Instance>(&[(1, VEC4, 0), (2, VEC4, 16)])];
+static LIGHT_STREAMS: [Stream; 2] = [
+    MESH,
+    Stream::instances::<Instance>(&[
+        (1, VEC4, 0),
+        (2, VEC4, 16),
+        (3, VEC4, 32),
+        (4, VEC4, 48),
+        (5, VEC4, 64),
+    ]),
+];
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

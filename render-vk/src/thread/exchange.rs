@@ -74,7 +74,7 @@ impl<T: Send + 'static, R: Send + 'static> Producer<T, R> {
 
 impl<T, R> Producer<T, R> {
     /// Whether the consumer has finished with its packet; if `wait`, only once it has.
-    pub(super) fn is_ready(&self, wait: bool) -> Result<bool, Stopped> {
+    fn is_ready(&self, wait: bool) -> Result<bool, Stopped> {
         loop {
             match self.shared.state.load(Ordering::Acquire) {
                 state if state & CONSUMER_GONE != 0 => return Err(Stopped),
