@@ -1,0 +1,4 @@
+//! Sessions over the simulated link, and once over loopback.
+
+mod flags;
+mod sessions;
