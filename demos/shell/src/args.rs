@@ -73,6 +73,11 @@ impl Args {
     }
 }
 
+/// Where a demo keeps its saves and settings: under `XDG_DATA_HOME` on Linux, and `APPDATA` on Windows.
+pub fn data_folder(demo: &str) -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy()?.data_dir().join("jogak").join(demo))
+}
+
 pub(crate) fn is_valid_size(size: UVec2) -> bool {
     size.min_element() > 0 && size.max_element() <= MAX_SIDE
 }

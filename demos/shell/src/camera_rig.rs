@@ -22,8 +22,8 @@ impl CameraRig {
         let before = *camera;
         let drag = input.motion / input.size.y.max(1) as f32;
         let (left, right) =
-            (input.drags(PointerButton::Primary), input.drags(PointerButton::Secondary));
-        if input.drags(PointerButton::Middle) || left && input.modifiers.shift {
+            (input.holds(PointerButton::Primary), input.holds(PointerButton::Secondary));
+        if input.holds(PointerButton::Middle) || left && input.modifiers.shift {
             camera.position += camera.rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.distance;
         } else if (left || right) && drag != glam::Vec2::ZERO {
             let (yaw, pitch, _) = camera.rotation.to_euler(EulerRot::YXZ);
@@ -47,7 +47,8 @@ impl CameraRig {
         }
         self.distance = distance;
 
-        let axis = |less, more| f32::from(input.holds(more)) - f32::from(input.holds(less));
+        let axis =
+            |less: Key, more: Key| f32::from(input.holds(more)) - f32::from(input.holds(less));
         let heading = camera.rotation * Vec3::new(axis(Key::A, Key::D), 0.0, axis(Key::W, Key::S))
             + Vec3::Y * axis(Key::Q, Key::E);
         camera.position += heading

@@ -3,14 +3,14 @@
 use std::sync::mpsc;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::UVec2;
 use jogak_render_vk::{Gpu, RenderThread};
-use serde_json::json;
 
+use crate::action::Translator;
 use crate::painter::{Outcome, Packet, Painter, Task};
 use crate::recording::Recording;
-use crate::{Args, Demo, Input, Stage};
+use crate::{Action, Args, Demo, Input, Stage, Stats, View, report};
 
 const FIXED_STEP: f32 = 1.0 / 60.0;
 /// A longer pause is not made up for.
@@ -21,9 +21,15 @@ const REPLAY_TAIL: u64 = 2;
 pub(crate) struct Game<'a, D> {
     args: &'a Args,
     demo: D,
-    stage: Stage,
+    pub(crate) stage: Stage,
     input: Input,
+    /// The next frame's input that does not pass through egui.
+    pub(crate) actions: Vec<Action>,
+    translator: Translator,
     pub(crate) egui: egui::Context,
+    /// With panels on the render thread, what each of their frames asks of the window.
+    remote_panels: Option<mpsc::Receiver<egui::PlatformOutput>>,
+    lasting: egui::PlatformOutput,
     /// What is played, or recorded and played at once, so that a replay sees the very same events.
     tape: Option<Recording>,
     last_frame: Option<u64>,
@@ -53,7 +59,14 @@ impl<'a, D: Demo> Game<'a, D> {
         ready: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         let mut stage = Stage::default();
-        let demo = load(&painter.gpu, &mut stage)?;
+        #[cfg(feature = "audio")]
+        if painter.has_window() {
+            stage.audio = crate::Audio::open();
+        }
+        let mut demo = load(&painter.gpu, &mut stage)?;
+        let (asks, asked) = mpsc::channel();
+        let mut panels = demo.panels().map(|it| (it, egui::Context::default(), Input::default()));
+        let remote_panels = panels.is_some().then_some(asked);
         let last_frame = args
             .frames
             .or(args.headless.then(|| replay.as_ref().map_or(1, |replay| replay.frames)));
@@ -63,6 +76,17 @@ impl<'a, D: Demo> Game<'a, D> {
         let ((report, outcome), with_picture, ready) =
             (mpsc::channel(), args.screenshot.is_some(), Notifier(ready));
         let thread = RenderThread::spawn(move |packet: &mut Packet| {
+            if let Some((panels, egui, input)) =
+                panels.as_mut().filter(|_| packet.task != Task::Conclude)
+            {
+                let Packet { camera, settings, stats, .. } = packet;
+                let mut view = View { camera, settings, stats };
+                packet.panels.run(egui, packet.input.0.take(), |ui| panels.ui(ui, &mut view));
+                (input.seconds, input.size) = (packet.input.1, packet.size);
+                input.read(egui, &[]);
+                panels.update(input, &mut view);
+                let _ = asks.send(std::mem::take(&mut packet.panels.platform));
+            }
             match packet.task {
                 Task::Conclude => _ = report.send(painter.conclude(with_picture)?),
                 _ => painter.paint(packet)?,
@@ -71,18 +95,21 @@ impl<'a, D: Demo> Game<'a, D> {
             ready();
             Ok(())
         })?;
-        let (input, egui, packet) = Default::default();
         Ok(Self {
             args,
             demo,
             stage,
-            input,
-            egui,
+            input: Input::default(),
+            actions: Vec::new(),
+            translator: Translator::default(),
+            egui: egui::Context::default(),
+            remote_panels,
+            lasting: egui::PlatformOutput::default(),
             tape,
             last_frame,
             submitted: 0,
             clock,
-            packet,
+            packet: Packet::default(),
             thread,
             outcome,
         })
@@ -104,47 +131,69 @@ impl<'a, D: Demo> Game<'a, D> {
             (elapsed.map_or(FIXED_STEP, |time| time.as_secs_f32().min(LONGEST_STEP)), size);
         self.follow_tape(&mut raw, size);
 
-        let with_panels = !self.args.headless || self.args.play.is_some();
-        let mut output = self.egui.run_ui(raw, |ui| {
-            if with_panels {
-                self.demo.ui(&mut self.stage, ui);
+        let Self { stage, packet, demo, args, .. } = self;
+        let mut platform = egui::PlatformOutput::default();
+        if let Some(asked) = &self.remote_panels {
+            let takes_turns = self.clock.is_none() && self.submitted > 0;
+            let awaited = takes_turns.then(|| asked.recv().ok()).flatten();
+            let mut outputs = awaited.into_iter().chain(asked.try_iter()).peekable();
+            if outputs.peek().is_none() {
+                // Nothing new: the pointer's shape and the input method stay as they are.
+                (platform.cursor_icon, platform.ime) = (self.lasting.cursor_icon, self.lasting.ime);
             }
-        });
-        let Self { stage, packet, .. } = self;
-        packet.panels.meshes =
-            self.egui.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-        packet.panels.textures.append(std::mem::take(&mut output.textures_delta));
-        packet.panels.scale = output.pixels_per_point;
-
-        self.input.read(&self.egui);
+            outputs.for_each(|output| platform.append(output));
+            (self.lasting.cursor_icon, self.lasting.ime) = (platform.cursor_icon, platform.ime);
+            packet.input = (raw, self.input.seconds);
+        } else {
+            let shown = !args.headless || args.play.is_some();
+            packet.panels.run(&self.egui, raw, |ui| {
+                if shown {
+                    demo.ui(stage, ui);
+                }
+            });
+            platform = std::mem::take(&mut packet.panels.platform);
+            self.input.read(&self.egui, &self.actions);
+        }
+        self.actions.clear();
         stage.canvas.clear();
-        self.demo.update(stage, &self.input)?;
+        demo.update(stage, &self.input)?;
         stage.scene.advance(self.input.seconds)?;
 
-        let skips = self.args.headless && self.args.play.is_some() && !self.args.draw_all;
+        if stage.quit {
+            self.last_frame = Some(self.submitted + 1);
+        }
+        let skips = args.headless && self.tape.is_some() && !args.draw_all;
         let early = self.last_frame.is_some_and(|last| self.submitted + REPLAY_TAIL < last);
         packet.task = if skips && early { Task::Skip } else { Task::Draw };
         stage.scene.move_changes_to(&mut packet.changes);
         std::mem::swap(&mut stage.canvas, &mut packet.canvas);
+        std::mem::swap(&mut stage.jobs, &mut packet.jobs);
         (packet.size, packet.camera, packet.quality) = (size, stage.camera, stage.quality);
+        packet.backdrop = stage.backdrop;
         packet.settings.clone_from(&stage.settings);
-        Ok(std::mem::take(&mut output.platform_output))
+        Ok(platform)
     }
 
     fn follow_tape(&mut self, raw: &mut egui::RawInput, size: UVec2) {
         let scale = &mut raw.viewports.entry(raw.viewport_id).or_default().native_pixels_per_point;
+        self.demo.pilot(&mut self.actions);
         match &mut self.tape {
             Some(tape) if self.args.record.is_some() => {
                 (tape.size, tape.scale) = (size, scale.unwrap_or(1.0));
-                tape.push(&raw.events);
-                raw.events = tape.play(self.submitted);
+                let events = raw.events.drain(..);
+                self.actions.extend(events.filter_map(|event| Action::from_event(&event)));
+                tape.push(&self.actions);
             }
             // When a replay in a window has ended, the player takes over.
             Some(tape) if self.submitted < tape.frames => {
-                (*scale, raw.events) = (Some(tape.scale), tape.play(self.submitted))
+                *scale = Some(tape.scale);
+                raw.events.clear();
+                self.actions.clear();
+                self.actions.extend(tape.actions(self.submitted).cloned());
             }
             _ => {}
         }
+        raw.events.extend(self.actions.iter().filter_map(|action| self.translator.event(action)));
         if self.clock.is_none() {
             let points = size.as_vec2() / scale.unwrap_or(1.0);
             raw.screen_rect =
@@ -158,8 +207,10 @@ impl<'a, D: Demo> Game<'a, D> {
         self.thread.submit(&mut self.packet)?;
         self.submitted += 1;
         // Times differ from run to run, and a headless run's panels must not.
-        if !self.args.headless {
-            std::mem::swap(&mut self.stage.stats, &mut self.packet.stats);
+        if self.args.headless {
+            self.packet.stats = Stats::default();
+        } else {
+            self.stage.stats.clone_from(&self.packet.stats);
         }
         Ok(())
     }
@@ -172,32 +223,12 @@ impl<'a, D: Demo> Game<'a, D> {
         self.packet.task = Task::Conclude;
         self.thread.submit(&mut self.packet)?;
         self.thread.finish()?;
-        let Outcome { stats, frame_ms, picture } = self.outcome.recv()?;
-
-        if let Some((path, (size, pixels))) = self.args.screenshot.as_ref().zip(picture) {
-            image::save_buffer_with_format(
-                path,
-                &pixels,
-                size.x,
-                size.y,
-                image::ColorType::Rgba8,
-                image::ImageFormat::Png,
-            )
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let outcome = self.outcome.recv()?;
+        if let Some(path) = &self.args.screenshot {
+            report::write_screenshot(path, &outcome)?;
         }
         let Some(path) = &self.args.report else { return Ok(()) };
-        let passes: serde_json::Map<_, _> =
-            stats.passes.iter().map(|pass| (pass.name.into(), json!(pass.milliseconds))).collect();
-        let report = json!({
-            "device": stats.device,
-            "frames": self.submitted,
-            "frame_ms": frame_ms,
-            "cpu_ms": stats.cpu_ms,
-            "passes": passes,
-            "counters": stats.counters,
-            "state": self.demo.state(&self.stage),
-        });
-        std::fs::write(path, format!("{report:#}\n"))
-            .with_context(|| format!("cannot write {}", path.display()))
+        let (counters, state) = (self.demo.counters(), self.demo.state(&self.stage));
+        report::write_report(path, &outcome, self.submitted, counters, state)
     }
 }

@@ -1,21 +1,40 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod action;
 mod args;
+#[cfg(feature = "audio")]
+mod audio;
 mod camera_rig;
 mod game;
+#[cfg(feature = "gamepad")]
+mod gamepad;
 mod input;
+mod menu;
 mod painter;
+mod panels;
 mod recording;
+mod report;
+#[cfg(feature = "audio")]
+mod synth;
 mod window;
 
 use std::process::ExitCode;
 
+pub use action::{Action, Pad};
 use anyhow::{Result, ensure};
-pub use args::Args;
+pub use args::{Args, data_folder};
+#[cfg(feature = "audio")]
+pub use audio::{Audio, Playback, Sound};
 pub use camera_rig::CameraRig;
-pub use input::Input;
-use jogak_render_vk::{Camera, Canvas, Counters, Gpu, PassTime, Quality, Scene, Settings};
+pub use input::{Control, Input};
+use jogak_render_vk::{
+    Camera, Canvas, Counters, Frame, Gpu, PassTime, Quality, Scene, Settings, Texture,
+};
+pub use menu::{Choice, Menu, default_font};
+pub use panels::{Panels, View};
+#[cfg(feature = "audio")]
+pub use synth::{Tone, Wave};
 pub use {anyhow, egui};
 
 use game::Game;
@@ -37,6 +56,35 @@ pub struct Stage {
     pub canvas: Canvas,
     /// What the renderer did two frames ago.
     pub stats: Stats,
+    /// A colour to draw the canvas on, in place of the 3D scene.
+    pub backdrop: Option<glam::Vec4>,
+    /// Hides the pointer and keeps it in the window, so that the mouse gives [`Input::look`].
+    pub captures_pointer: bool,
+    /// Ends the run after this frame.
+    pub quit: bool,
+    /// The loudspeakers.
+    #[cfg(feature = "audio")]
+    pub audio: Audio,
+    jobs: painter::Jobs,
+}
+
+impl Stage {
+    /// Records passes on the render thread before this frame's picture is begun, even in a frame
+    /// that a replay does not draw. So it can keep a texture up to date.
+    pub fn before_picture(
+        &mut self,
+        job: impl FnOnce(&mut Frame) -> jogak_render_vk::Result<()> + Send + 'static,
+    ) {
+        self.jobs.before.push(Box::new(job));
+    }
+
+    /// Records passes over this frame's picture, after the scene and before the canvas.
+    pub fn under_canvas(
+        &mut self,
+        job: impl FnOnce(&mut Frame, &Texture) -> jogak_render_vk::Result<()> + Send + 'static,
+    ) {
+        self.jobs.under_canvas.push(Box::new(job));
+    }
 }
 
 /// Measurements of a frame.
@@ -62,6 +110,21 @@ pub trait Demo {
     /// Lays out its panels. A headless run has none, unless it replays a recording.
     fn ui(&mut self, _stage: &mut Stage, _ui: &mut egui::Ui) {}
 
+    /// Called once, for panels that run on the render thread in place of [`Demo::ui`]. They are
+    /// drawn in a headless run too.
+    fn panels(&mut self) -> Option<Box<dyn Panels>> {
+        None
+    }
+
+    /// Adds input of the demo's own making to the next frame. It is followed and recorded like a
+    /// player's, so a bot can write a playthrough.
+    fn pilot(&mut self, _actions: &mut Vec<Action>) {}
+
+    /// An object of counts that join the renderer's in the report.
+    fn counters(&self) -> serde_json::Value {
+        serde_json::json!({})
+    }
+
     /// The `state` of the report.
     fn state(&self, _stage: &Stage) -> serde_json::Value {
         serde_json::json!({})
@@ -74,13 +137,16 @@ pub fn run<D: Demo>(
     args: &Args,
     load: impl FnOnce(&Gpu, &mut Stage) -> Result<D>,
 ) -> ExitCode {
-    let mut log = None;
+    let (mut log, start) = (None, std::time::Instant::now());
     let load = |gpu: &Gpu, stage: &mut Stage| {
         log = Some(gpu.validation_log());
         load(gpu, stage)
     };
-    let result =
-        if args.headless { run_headless(args, load) } else { window::run(name, args, load) };
+    let result = if args.headless {
+        run_headless(args, start, load)
+    } else {
+        window::run(name, args, start, load)
+    };
     // Read last, as leaks are reported when the device is destroyed.
     let messages = log.map(|log| log.messages()).unwrap_or_default();
     let validated = || {
@@ -98,12 +164,13 @@ pub fn run<D: Demo>(
 
 fn run_headless<D: Demo>(
     args: &Args,
+    start: std::time::Instant,
     load: impl FnOnce(&Gpu, &mut Stage) -> Result<D>,
 ) -> Result<()> {
     let replay = args.replay()?;
     let size = args.picture_size(replay.as_ref()).unwrap_or(args::DEFAULT_SIZE);
     let gpu = Gpu::new(&args.gpu_desc())?;
-    let mut game = Game::new(args, replay, Painter::new(&gpu, None)?, load, || {})?;
+    let mut game = Game::new(args, replay, Painter::new(&gpu, None, start)?, load, || {})?;
     let mut play = || {
         while !game.is_over() {
             game.step(egui::RawInput::default(), size)?;

@@ -2,16 +2,19 @@
 
 use std::time::Instant;
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 use jogak_render_vk::{
-    Camera, Canvas, Changes, EguiPainter, Gpu, Load, PassTime, Quality, QualityGovernor, Renderer,
-    Result, Settings, Texture, Window,
+    Camera, Canvas, Changes, EguiPainter, Frame, Gpu, Load, PassTime, Quality, QualityGovernor,
+    Renderer, Result, Settings, Texture, Window,
 };
 
 use crate::Stats;
+use crate::panels::Painted;
 
 /// The frame time that a GPU, and a software driver, is held to.
 const BUDGET_MS: [f32; 2] = [15.0, 50.0];
+/// The percentile is of at most this many frames: over four hours at 60 a second.
+const MAX_INTERVALS: usize = 1 << 20;
 
 /// What goes to the render thread, and comes back with `stats`.
 #[derive(Default)]
@@ -23,22 +26,22 @@ pub(crate) struct Packet {
     pub(crate) settings: Settings,
     pub(crate) quality: Option<Quality>,
     pub(crate) canvas: Canvas,
-    pub(crate) panels: Panels,
+    pub(crate) backdrop: Option<Vec4>,
+    pub(crate) jobs: Jobs,
+    pub(crate) panels: Painted,
+    /// For panels on the render thread: egui's input, and the frame's seconds.
+    pub(crate) input: (egui::RawInput, f32),
     pub(crate) stats: Stats,
 }
 
-#[derive(Default)]
-pub(crate) struct Panels {
-    pub(crate) meshes: Vec<egui::ClippedPrimitive>,
-    pub(crate) textures: egui::TexturesDelta,
-    pub(crate) scale: f32,
-}
+type Job = Box<dyn FnOnce(&mut Frame) -> Result<()> + Send>;
+type PictureJob = Box<dyn FnOnce(&mut Frame, &Texture) -> Result<()> + Send>;
 
-impl Drop for Panels {
-    /// egui asserts that changes of texture are not dropped, but after the last frame they may be.
-    fn drop(&mut self) {
-        self.textures.clear();
-    }
+/// A demo's own passes in one frame.
+#[derive(Default)]
+pub(crate) struct Jobs {
+    pub(crate) before: Vec<Job>,
+    pub(crate) under_canvas: Vec<PictureJob>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,7 +57,9 @@ pub(crate) enum Task {
 pub(crate) struct Outcome {
     /// The last frame's, with the passes' mean times.
     pub(crate) stats: Stats,
+    pub(crate) first_frame_ms: f64,
     pub(crate) frame_ms: f64,
+    pub(crate) frame_ms_p99: f32,
     pub(crate) picture: Option<(UVec2, Vec<u8>)>,
 }
 
@@ -69,11 +74,17 @@ pub(crate) struct Painter {
     /// it is the only one.
     drawn: u32,
     timed_from: Instant,
+    /// When the program began, and how long after that the first frame was finished.
+    start: Instant,
+    first_frame_ms: f64,
+    /// When the last frame was submitted, and the time from each timed one to the next.
+    last_submitted: Instant,
+    intervals: Vec<f32>,
     pass_sums: Vec<PassTime>,
 }
 
 impl Painter {
-    pub(crate) fn new(gpu: &Gpu, window: Option<Window>) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, window: Option<Window>, start: Instant) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
             window: window.map(|window| {
@@ -85,6 +96,10 @@ impl Painter {
             stats: Stats { device: gpu.name().into(), ..Stats::default() },
             drawn: 0,
             timed_from: Instant::now(),
+            start,
+            first_frame_ms: 0.0,
+            last_submitted: start,
+            intervals: Vec::new(),
             pass_sums: Vec::new(),
         })
     }
@@ -96,11 +111,17 @@ impl Painter {
     pub(crate) fn paint(&mut self, packet: &mut Packet) -> Result<()> {
         self.egui.update(&self.gpu, &mut packet.panels.textures)?;
         if packet.task == Task::Skip {
+            packet.jobs.under_canvas.clear();
+            if !packet.jobs.before.is_empty() {
+                let mut frame = self.gpu.frame()?;
+                packet.jobs.before.drain(..).try_for_each(|job| job(&mut frame))?;
+                frame.submit()?;
+            }
             return self.renderer.update(&mut packet.changes);
         }
         if self.drawn < 2 {
-            self.gpu.wait_idle()?;
             self.timed_from = Instant::now();
+            self.last_submitted = self.timed_from;
         }
         let kept = self.picture.take().filter(|picture| picture.size() == packet.size);
         let picture =
@@ -119,8 +140,15 @@ impl Painter {
 
         let mut frame = self.gpu.frame()?;
         let start = Instant::now();
-        self.stats.counters =
-            self.renderer.draw(&mut frame, &mut packet.changes, &packet.camera, picture)?;
+        packet.jobs.before.drain(..).try_for_each(|job| job(&mut frame))?;
+        if let Some(color) = packet.backdrop {
+            self.renderer.update(&mut packet.changes)?;
+            Canvas::default().draw(&mut frame, picture, Load::Clear(color))?;
+        } else {
+            self.stats.counters =
+                self.renderer.draw(&mut frame, &mut packet.changes, &packet.camera, picture)?;
+        }
+        packet.jobs.under_canvas.drain(..).try_for_each(|job| job(&mut frame, picture))?;
         packet.canvas.draw(&mut frame, picture, Load::Keep)?;
         self.egui.draw(&mut frame, &packet.panels.meshes, packet.panels.scale, picture)?;
         self.stats.cpu_ms = start.elapsed().as_secs_f32() * 1e3;
@@ -135,6 +163,13 @@ impl Painter {
             }
         }
         self.drawn += 1;
+        if self.drawn == 1 {
+            self.gpu.wait_idle()?;
+            self.first_frame_ms = self.start.elapsed().as_secs_f64() * 1e3;
+        } else if self.intervals.len() < MAX_INTERVALS {
+            let before = std::mem::replace(&mut self.last_submitted, Instant::now());
+            self.intervals.push((self.last_submitted - before).as_secs_f32() * 1e3);
+        }
         // Times lag by two frames, and the first frame's are left out.
         if self.drawn > 3 {
             for pass in &self.stats.passes {
@@ -165,6 +200,9 @@ impl Painter {
         let picture = picture
             .map(|picture| picture.read(&self.gpu).map(|pixels| (picture.size(), pixels)))
             .transpose()?;
-        Ok(Outcome { stats, frame_ms, picture })
+        self.intervals.sort_by(f32::total_cmp);
+        let slow = self.intervals.get(self.intervals.len() * 99 / 100);
+        let frame_ms_p99 = slow.copied().unwrap_or(frame_ms as f32);
+        Ok(Outcome { stats, first_frame_ms: self.first_frame_ms, frame_ms, frame_ms_p99, picture })
     }
 }

@@ -4,24 +4,26 @@
 //! the frame that it has prepared, and prepares the next while that one is drawn.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
 use jogak_render_vk::Gpu;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{CursorGrabMode, Window, WindowId};
 
 use crate::args::DEFAULT_SIZE;
 use crate::game::Game;
 use crate::painter::Painter;
-use crate::{Args, Demo, Stage};
+use crate::{Action, Args, Demo, Stage};
 
 pub(crate) fn run<D: Demo>(
     name: &str,
     args: &Args,
+    start: Instant,
     load: impl FnOnce(&Gpu, &mut Stage) -> Result<D>,
 ) -> Result<()> {
     let events =
@@ -29,6 +31,7 @@ pub(crate) fn run<D: Demo>(
     let mut app = App {
         name,
         args,
+        start,
         load: Some(load),
         proxy: events.create_proxy(),
         running: None,
@@ -41,6 +44,7 @@ pub(crate) fn run<D: Demo>(
 struct App<'a, D, L> {
     name: &'a str,
     args: &'a Args,
+    start: Instant,
     load: Option<L>,
     proxy: EventLoopProxy<()>,
     running: Option<Running<'a, D>>,
@@ -55,6 +59,9 @@ struct Running<'a, D> {
     prepared: bool,
     ready: bool,
     hidden: bool,
+    captured: bool,
+    #[cfg(feature = "gamepad")]
+    pads: Option<gilrs::Gilrs>,
 }
 
 impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
@@ -74,7 +81,7 @@ impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
         surface.vsync = !self.args.no_vsync;
 
         let (painter, proxy) =
-            (Painter::new(&surface.gpu().clone(), Some(surface))?, self.proxy.clone());
+            (Painter::new(&surface.gpu().clone(), Some(surface), self.start)?, self.proxy.clone());
         let game = Game::new(self.args, replay, painter, load, move || _ = proxy.send_event(()))?;
         let scale = Some(window.scale_factor() as f32);
         let egui = egui_winit::State::new(
@@ -85,7 +92,17 @@ impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
             None,
             Some(4096),
         );
-        Ok(Running { game, window, egui, prepared: false, ready: true, hidden: false })
+        Ok(Running {
+            game,
+            window,
+            egui,
+            prepared: false,
+            ready: true,
+            hidden: false,
+            captured: false,
+            #[cfg(feature = "gamepad")]
+            pads: gilrs::Gilrs::new().ok(),
+        })
     }
 }
 
@@ -95,7 +112,15 @@ impl<D: Demo> Running<'_, D> {
         let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
         while !self.game.is_over() && size.min_element() > 0 && !self.hidden {
             if !self.prepared {
-                let output = self.game.step(self.egui.take_egui_input(&self.window), size)?;
+                #[cfg(feature = "gamepad")]
+                if let Some(pads) = &mut self.pads {
+                    crate::gamepad::poll(pads, &mut self.game.actions);
+                }
+                let mut output = self.game.step(self.egui.take_egui_input(&self.window), size)?;
+                self.follow_capture();
+                if self.captured {
+                    output.cursor_icon = egui::CursorIcon::None;
+                }
                 self.egui.handle_platform_output(&self.window, output);
             }
             self.prepared = !self.ready;
@@ -105,6 +130,18 @@ impl<D: Demo> Running<'_, D> {
             self.game.submit()?;
         }
         Ok(())
+    }
+
+    fn follow_capture(&mut self) {
+        let wanted = self.game.stage.captures_pointer && self.window.has_focus();
+        if std::mem::replace(&mut self.captured, wanted) != wanted {
+            // X11 can only confine the pointer, and macOS only lock it.
+            let modes: &[_] = match wanted {
+                true => &[CursorGrabMode::Locked, CursorGrabMode::Confined],
+                false => &[CursorGrabMode::None],
+            };
+            modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok());
+        }
     }
 }
 
@@ -126,6 +163,14 @@ impl<D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> ApplicationHandler for A
             // A run of so many frames must end, even if nobody is looking.
             WindowEvent::Occluded(hidden) => running.hidden = hidden && self.args.frames.is_none(),
             _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let Some(running) = self.running.as_mut().filter(|running| running.captured)
+            && let DeviceEvent::MouseMotion { delta: (x, y) } = event
+        {
+            running.game.actions.push(Action::Look([x as f32, y as f32]));
         }
     }
 
