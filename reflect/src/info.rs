@@ -334,7 +334,7 @@ pub fn intern<T: 'static>(build: fn() -> Type) -> &'static Type {
 
 /// A `TypeId` is a hash already.
 #[derive(Default)]
-struct IdHasher(u64);
+pub(crate) struct IdHasher(u64);
 
 impl Hasher for IdHasher {
     #[inline]

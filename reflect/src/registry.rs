@@ -1,10 +1,11 @@
 //! Looking types and functions up by name.
 
 use std::any::TypeId;
+use std::collections::HashMap;
+use std::hash::BuildHasherDefault;
 use std::sync::OnceLock;
 
-use hashbrown::HashMap;
-
+use crate::info::IdHasher;
 use crate::{Error, ErrorKind, Function, Reflect, Type};
 
 /// What registers itself when a program or library starts.
@@ -23,9 +24,10 @@ inventory::collect!(Linked);
 #[derive(Clone, Default)]
 pub struct Registry {
     types: Vec<&'static Type>,
-    /// Under present and former names.
+    /// Under present and former names. The maps are not hashbrown's, whose hasher is seeded once in
+    /// each dynamic library: a library would find nothing in its host's registry.
     by_name: HashMap<&'static str, Vec<&'static Type>>,
-    by_id: HashMap<TypeId, &'static Type>,
+    by_id: HashMap<TypeId, &'static Type, BuildHasherDefault<IdHasher>>,
     functions: Vec<Function>,
 }
 
@@ -58,7 +60,8 @@ impl Registry {
 
     /// Adds a type by its description, unless it is there already.
     pub fn add_type(&mut self, ty: &'static Type) {
-        if self.by_id.try_insert(ty.id(), ty).is_ok() {
+        if self.by_id(ty.id()).is_none() {
+            self.by_id.insert(ty.id(), ty);
             self.types.push(ty);
             for name in ty.former_names().iter().map(String::as_str).chain([ty.name()]) {
                 self.by_name.entry(name).or_default().push(ty);
