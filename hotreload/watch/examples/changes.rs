@@ -9,9 +9,8 @@ fn main() -> Result<(), jogak_watch::Error> {
     }
     let mut watch = jogak_watch::Watcher::new()?.watch(paths)?;
     loop {
-        for path in watch.poll() {
+        for path in watch.wait(Duration::MAX) {
             println!("{} {}", if path.exists() { "written" } else { "removed" }, path.display());
         }
-        std::thread::sleep(Duration::from_millis(16));
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 /// How long a settled file waits for others that keep changing.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -28,6 +28,7 @@ pub(crate) struct Routes {
 pub(crate) struct Inbox {
     filled: AtomicBool,
     pending: Mutex<Pending>,
+    arrival: Condvar,
 }
 
 #[derive(Debug, Default)]
@@ -127,6 +128,14 @@ impl Inbox {
         noted.moved |= change.moved;
         pending.span.get_or_insert((change.at, change.at)).1 = change.at;
         self.filled.store(true, Ordering::Release);
+        self.arrival.notify_one();
+    }
+
+    /// Sleeps until there may be something to take, or for `most`.
+    pub(crate) fn sleep(&self, quiet: Duration, most: Duration) {
+        let mut pending = self.pending.lock();
+        let unsettled = pending.span.map_or(most, |(_, last)| quiet.saturating_sub(last.elapsed()));
+        self.arrival.wait_for(&mut pending, most.min(unsettled));
     }
 
     /// Takes the changes that have been followed by `quiet`.

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
 
@@ -87,6 +88,18 @@ impl Watch {
         paths.sort_unstable();
         paths.dedup();
         paths
+    }
+
+    /// Like [`poll`](Self::poll), but waits up to `timeout` for a change. For a thread of its own.
+    pub fn wait(&mut self, timeout: Duration) -> Vec<PathBuf> {
+        let start = Instant::now();
+        loop {
+            let (paths, left) = (self.poll(), timeout.saturating_sub(start.elapsed()));
+            if !paths.is_empty() || left.is_zero() {
+                return paths;
+            }
+            self.inbox.sleep(self.watcher.quiet, left);
+        }
     }
 
     /// Takes the error, if the system refused to watch a path again after it was replaced.

@@ -36,7 +36,7 @@ impl Disk {
         let marker = self.write("marker", "");
         let mut seen = Vec::new();
         wait(|| {
-            seen.extend(watch.poll());
+            seen.extend(watch.wait(Duration::from_secs(30)));
             seen.contains(&marker).then_some(())
         });
         seen.retain(|path| *path != marker);
