@@ -198,7 +198,7 @@ impl Compiler<'_> {
                 refuse!("clip {:?} is additive, so it must be a layer", tree.clips()[0].name());
             }
             let (speed, weight) = (self.input(speed)?, Input::Number(1.0));
-            Ok(Track { tree, wrap: *wrap, speed, weight, mask: None })
+            Ok(Track { tree, wrap: *wrap, speed, weight, mask: None, restart: None })
         });
         let layers = layers.iter().enumerate().map(|(index, layer)| {
             within(format!("state {name:?}, layer {index}"), || self.layer(layer))
@@ -217,7 +217,13 @@ impl Compiler<'_> {
         if let Value::Number(weight) = desc.weight {
             error::fraction("the weight", weight)?;
         }
+        let restart =
+            desc.restart.as_ref().map(|name| self.parameter_names.find(name)).transpose()?;
+        if restart.is_some_and(|index| self.parameters[index] != ParameterDesc::Trigger) {
+            refuse!("`restart` must name a trigger");
+        }
         Ok(Track {
+            restart,
             tree,
             wrap: desc.wrap,
             speed: self.input(&desc.speed)?,

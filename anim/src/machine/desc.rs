@@ -75,6 +75,9 @@ descriptions! {
         pub mask: Option<String>,
         /// Whether the layer adds to the pose below or replaces it. Its clips must match.
         pub additive: bool,
+        /// The name of a trigger that starts the layer again. A clamped layer waits for it at its end.
+        #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
+        pub restart: Option<String>,
     }
 
     /// A blend space.
@@ -156,6 +159,7 @@ impl Default for LayerDesc {
             weight,
             mask: None,
             additive: false,
+            restart: None,
         }
     }
 }

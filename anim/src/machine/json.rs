@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 
 impl MachineDesc {
     /// Reads JSON or JSON5 text. Errors give the line and column.
-    pub fn from_json(text: &str) -> Result<Self> {
-        jogak_text::from_str(text).map_err(unreadable)
+    pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self> {
+        jogak_text::from_slice(text.as_ref()).map_err(unreadable)
     }
 
     /// Reads a JSON or JSON5 file. Errors give its name, the line and the column.

@@ -61,6 +61,7 @@ struct Track {
     speed: Input,
     weight: Input,
     mask: Option<usize>,
+    restart: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -143,6 +143,14 @@ impl Player {
     }
 }
 
+impl super::Track {
+    /// Where the track starts, or for a clamped one that is `finished`, where it ends.
+    fn playhead(&self, parameters: &[f32], finished: bool) -> Playhead {
+        let at_end = self.wrap == Wrap::Clamp && (self.speed.read(parameters) < 0.0) != finished;
+        Playhead::at_phase(self.wrap, at_end.into())
+    }
+}
+
 impl Machine {
     /// A new player, at the start of the entry state.
     pub fn player(&self) -> Player {
@@ -178,12 +186,24 @@ impl Machine {
             self.drop_lightest(player);
         }
         player.playing.push(Playing { state, share: 0.0 });
-        player.playheads.extend(self.states[state].tracks.iter().map(|track| {
-            let reversed = track.wrap == Wrap::Clamp && track.speed.read(&player.parameters) < 0.0;
-            Playhead::at_phase(track.wrap, reversed.into())
-        }));
+        let tracks = self.states[state].tracks.iter();
+        player.playheads.extend(
+            tracks.map(|track| track.playhead(&player.parameters, track.restart.is_some())),
+        );
         (player.fade, player.seconds, player.cycles) = (fade, 0.0, 0.0);
         self.end_fade_if_done(player);
+    }
+
+    /// Starts the layers whose trigger is set again, and takes those triggers.
+    pub(super) fn restart_layers(&self, player: &mut Player) {
+        let Player { playing, playheads, parameters, .. } = player;
+        let tracks = || playing.iter().flat_map(|playing| &self.states[playing.state].tracks);
+        for (track, playhead) in tracks().zip(playheads) {
+            if track.restart.is_some_and(|trigger| parameters[trigger] != 0.0) {
+                *playhead = track.playhead(parameters, false);
+            }
+        }
+        tracks().filter_map(|track| track.restart).for_each(|trigger| parameters[trigger] = 0.0);
     }
 
     pub(super) fn end_fade_if_done(&self, player: &mut Player) {

@@ -48,6 +48,7 @@ impl Machine {
         for (speed, rate) in &self.fastest {
             Playhead::expect_step(left * rate * f64::from(speed.read(&player.parameters)))?;
         }
+        self.restart_layers(player);
         let mut motion = RootMotion::NONE;
         for taken in 0..MAX_TRANSITIONS_PER_STEP {
             let next = self.next_transition(player, taken == 0).filter(|&(_, wait)| wait <= left);

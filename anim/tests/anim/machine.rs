@@ -328,3 +328,21 @@ fn a_description_survives_json() {
     assert_eq!(desc.parameters["jump"], ParameterDesc::Trigger);
     assert_eq!(serde_json::from_str::<MachineDesc>(&desc.to_json().unwrap()).unwrap(), desc);
 }
+
+#[test]
+fn a_trigger_restarts_a_layer_and_leaves_its_state_playing() {
+    let text = r#"{ parameters: { kick: "trigger" }, events: { Jump: [{ name: "kicked", time: 0.5 }] },
+        states: [{ name: "Walk", clip: "Walk", layers: [{ clip: "Jump", wrap: "clamp", restart: "kick" }] }] }"#;
+    let machine = compile(text).unwrap();
+    let (mut player, mut kicks) = (machine.player(), Vec::new());
+    for step in 0..16 {
+        if step == 5 || step == 10 {
+            player.trigger(machine.parameter("kick").unwrap()).unwrap();
+        }
+        machine.update(&mut player, 0.3, |_| kicks.push(step)).unwrap();
+    }
+    assert_eq!(kicks, [6, 11]);
+    assert!((player.cycles() - 4.8).abs() < 1e-5);
+    let error = compile(&text.replace("\"trigger\"", "0")).unwrap_err();
+    assert!(error.to_string().contains("must name a trigger"));
+}
