@@ -31,6 +31,7 @@ pub struct Type {
     layout: Layout,
     shape: Shape,
     kinds: Vec<Box<dyn Any + Send + Sync>>,
+    interfaces: Vec<&'static str>,
     pub(crate) as_dyn: fn(*mut u8) -> *mut dyn Reflect,
     pub(crate) drop: Dropper,
     pub(crate) default: Option<Maker>,
@@ -64,6 +65,22 @@ struct Names {
 pub trait Kind<T>: Send + Sync + 'static {
     /// The data for `T`. It must not ask for `T`'s [`Type`], which is still being built.
     fn new() -> Self;
+
+    /// Adds the kinds that every type of this kind is of too.
+    fn implies(_kinds: &mut Kinds<T>) {}
+}
+
+/// The kinds of a type `T` that is being described.
+pub struct Kinds<'a, T>(&'a mut Vec<Box<dyn Any + Send + Sync>>, PhantomData<T>);
+
+impl<T> Kinds<'_, T> {
+    /// Attaches `K`, and all that it implies.
+    pub fn add<K: Kind<T>>(&mut self) {
+        if !self.0.iter().any(|kind| kind.is::<K>()) {
+            self.0.insert(0, Box::new(K::new()));
+            K::implies(self);
+        }
+    }
 }
 
 impl Type {
@@ -152,6 +169,11 @@ impl Type {
     /// `#[reflect(implements(..))]`, `dyn Reflect`, or the type itself.
     pub fn implements<I: ?Sized + 'static>(&self) -> bool {
         self.kind::<Cast<I>>().is_some()
+    }
+
+    /// The traits named in `#[reflect(implements(..))]`, with their modules.
+    pub fn interfaces(&self) -> &[&'static str] {
+        &self.interfaces
     }
 
     /// A new value: the type's `Default`, or else one made of its fields' defaults.
@@ -251,13 +273,18 @@ impl<T: Reflect> TypeBuilder<T> {
             layout: Layout::new::<T>(),
             shape,
             kinds: Vec::new(),
+            interfaces: Vec::new(),
             as_dyn: |at| at.cast::<T>(),
             drop: dropper::<T>(),
             default: None,
             after_load: None,
         };
         // SAFETY: both casts keep the address.
-        unsafe { Self(ty, PhantomData).implements::<T>(|at| at).implements::<dyn Reflect>(|at| at) }
+        let mut builder = unsafe {
+            Self(ty, PhantomData).implements::<T>(|at| at).implements::<dyn Reflect>(|at| at)
+        };
+        builder.0.interfaces.clear();
+        builder
     }
 
     /// # Safety
@@ -295,7 +322,7 @@ impl<T: Reflect> TypeBuilder<T> {
     }
 
     pub fn kind<K: Kind<T>>(mut self) -> Self {
-        self.0.kinds.insert(0, Box::new(K::new()));
+        Kinds(&mut self.0.kinds, PhantomData).add::<K>();
         self
     }
 
@@ -303,6 +330,7 @@ impl<T: Reflect> TypeBuilder<T> {
     ///
     /// `cast` only coerces its argument.
     pub unsafe fn implements<I: ?Sized + 'static>(mut self, cast: fn(*mut T) -> *mut I) -> Self {
+        self.0.interfaces.push(std::any::type_name::<I>().trim_start_matches("dyn "));
         self.0.kinds.push(Box::new(Cast::<I>(Box::new(move |at| cast(at.cast())))));
         self
     }

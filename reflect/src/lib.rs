@@ -38,7 +38,7 @@ pub use convert::Converter;
 pub use error::{Error, ErrorKind};
 pub use function::{Callable, Function, Method, Parameter};
 pub use ids::{AssetPath, Guid, ObjectId};
-pub use info::{Kind, Type};
+pub use info::{Kind, Kinds, Type};
 pub use patch::{Action, Edit, Patch};
 pub use path::Path;
 pub use record::{Field, Range, Record, UnknownFields, Variant};

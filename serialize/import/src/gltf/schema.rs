@@ -397,6 +397,8 @@ pub struct Node {
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     pub weights: Option<Vec<f32>>,
+    /// Whatever the file's maker attached; null if nothing.
+    pub extras: serde_json::Value,
     matrix: Option<[f32; 16]>,
     translation: [f32; 3],
     rotation: Option<[f32; 4]>,
