@@ -64,6 +64,23 @@ impl Font {
         Vec2::new(width, lines * line_height(&self.faces[0])) * size
     }
 
+    /// Turns spaces into line breaks, so that no line of more than one word is wider than `width`.
+    pub fn wrap(&self, text: &str, size: f32, width: f32) -> String {
+        let (mut wrapped, mut line) = (String::with_capacity(text.len()), 0);
+        for word in text.split_inclusive([' ', '\n']) {
+            let start = wrapped.len();
+            wrapped += word;
+            if start > line && self.measure(wrapped[line..].trim_end(), size).x > width {
+                wrapped.replace_range(start - 1..start, "\n");
+                line = start;
+            }
+            if word.ends_with('\n') {
+                line = wrapped.len();
+            }
+        }
+        wrapped
+    }
+
     fn glyph(&mut self, glyph: Glyph, em: u32) -> Result<Option<Packed>> {
         if let Some(&packed) = self.packed.get(&(glyph, em)) {
             return Ok(packed);

@@ -28,6 +28,10 @@ pub struct Counters {
     pub objects: usize,
     /// Lights that were not culled.
     pub lights: usize,
+    /// Those of them that were drawn as stencil-culled volumes.
+    pub light_volumes: usize,
+    /// Pixels for which a screen-space reflection was sought.
+    pub reflection_pixels: u64,
     /// Occluders rasterised on the CPU.
     pub occluders: usize,
     /// Instanced draws of meshes, shadows included.
@@ -206,6 +210,8 @@ impl Renderer {
                     occlusion: Some(occlusion),
                 };
                 self.reflections.record(frame, &matrices, &input, ssr, pictures[1])?;
+                let pixels = pictures[1].size().as_u64vec2().element_product();
+                counters.reflection_pixels = if ssr.half_resolution { pixels / 4 } else { pixels };
                 pictures.swap(0, 1);
             }
             let layers = Overlays {
@@ -261,6 +267,9 @@ impl Renderer {
         lights.gather(world, view, (visibility, shadows), settings.lighting, exposure);
 
         (counters.objects, counters.lights) = (seen[0].len() + seen[1].len(), lights.len());
+        if settings.lighting == Lighting::Volumes {
+            counters.light_volumes = lights.len() - world.directional_lights.len();
+        }
         (counters.occluders, counters.draws, counters.triangles) =
             (visibility.occluders, list.draws(), list.triangles);
         Ok(groups)

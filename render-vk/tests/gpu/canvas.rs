@@ -154,6 +154,7 @@ fn text_fills_its_measure_and_survives_a_full_glyph_page() {
     // Hack's glyphs are 1233 of 2048 units wide.
     let extent = font.measure("HHHH\nHH", 20.0);
     assert!((extent.x - 80.0 * 1233.0 / 2048.0).abs() < 0.01, "{extent}");
+    assert_eq!(font.wrap("a b cd\nlongword e f", 20.0, 50.0), "a b\ncd\nlongword\ne f");
     let write = |font: &mut Font| {
         paint(&gpu, |canvas| {
             canvas.text(font, "HHHH\r\nHH", vec2(10.0, 10.0), 20.0, Vec4::ONE).unwrap()
