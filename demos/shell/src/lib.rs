@@ -13,8 +13,11 @@ mod input;
 mod menu;
 mod painter;
 mod panels;
+#[cfg(feature = "engine")]
+mod presenter;
 mod recording;
 mod report;
+pub mod switches;
 #[cfg(feature = "audio")]
 mod synth;
 mod window;
@@ -33,6 +36,8 @@ use jogak_render_vk::{
 };
 pub use menu::{Choice, Menu, default_font};
 pub use panels::{Panels, View};
+#[cfg(feature = "engine")]
+pub use presenter::Presenter;
 #[cfg(feature = "audio")]
 pub use synth::{Tone, Wave};
 pub use {anyhow, egui};
