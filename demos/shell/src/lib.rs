@@ -6,6 +6,7 @@ mod args;
 #[cfg(feature = "audio")]
 mod audio;
 mod camera_rig;
+mod executor;
 mod game;
 #[cfg(feature = "gamepad")]
 mod gamepad;
@@ -30,6 +31,7 @@ pub use args::{Args, data_folder};
 #[cfg(feature = "audio")]
 pub use audio::{Audio, Playback, Sound};
 pub use camera_rig::CameraRig;
+pub use executor::{Budget, Executor, Task};
 pub use input::{Control, Input};
 use jogak_render_vk::{
     Camera, Canvas, Counters, Frame, Gpu, PassTime, Quality, Scene, Settings, Texture,
