@@ -1,7 +1,8 @@
-//! Saves a level with one file write for each field, and again through a buffer. Nothing here
-//! mentions the profiler; `docs/profiler.md` reads the profile that this gives:
+//! Saves a level with one file write for each field, and again through a buffer. Three
+//! functions are kept from being inlined, so that they show without `--all-functions`.
+//! `docs/profiler.md` reads the profile that this gives:
 //!
-//! `jogak-profile --all-functions run --release -p jogak-profiler --example save_level`
+//! `jogak-profile run --release -p jogak-profiler --example save_level`
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
@@ -14,6 +15,7 @@ struct Actor {
     transform: [f32; 10],
 }
 
+#[inline(never)]
 fn write_field(out: &mut impl Write, bytes: &[u8]) -> Result<()> {
     out.write_all(bytes)
 }
@@ -35,10 +37,12 @@ fn write_level(mut out: impl Write, level: &[Actor]) -> Result<()> {
     out.flush()
 }
 
+#[inline(never)]
 fn save_unbuffered(path: &Path, level: &[Actor]) -> Result<()> {
     write_level(File::create_new(path)?, level)
 }
 
+#[inline(never)]
 fn save_buffered(path: &Path, level: &[Actor]) -> Result<()> {
     write_level(BufWriter::new(File::create_new(path)?), level)
 }

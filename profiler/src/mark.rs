@@ -64,6 +64,8 @@ pub struct Scope {
     thread: PhantomData<*const ()>,
 }
 
+const _: () = assert!(ENABLED || size_of::<Scope>() == 0);
+
 impl Scope {
     /// Starts a scope. [`scope!`] is the short way.
     #[inline(always)]

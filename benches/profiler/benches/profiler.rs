@@ -1,20 +1,24 @@
 //! The cost of timing a call, beside Tracy, puffin and two bare readings of the clock.
 //!
-//! A frame is 200 calls of a function that calls four empty ones, then a frame mark. Times are the
-//! calling thread's processor time for one call: Tracy's own thread, which drains its queue, is free.
+//! A frame is 200 calls of a function that calls four empty ones, then a frame mark. Times are
+//! processor time for one call, so that other work on the machine counts against neither side.
 
 use std::hint::black_box;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use jogak_bench::Suite;
 use jogak_bench::criterion::Bencher;
+use tracy_client::frame_mark;
 
-const PARENTS: u32 = 200;
-const CALLS: u32 = 5 * PARENTS;
+const PARENTS: u64 = 200;
+const FRAMES: u64 = 1000;
+const CALLS: u64 = 5 * PARENTS * FRAMES;
 /// That of the pinned tracy-client.
 const TRACY_PROTOCOL: u32 = 83;
 
@@ -47,34 +51,57 @@ workload!(with_scopes, jogak_profiler::scope);
 workload!(with_tracy, tracy_span);
 workload!(with_puffin, puffin::profile_scope);
 
-/// Returns the number of frames that ran.
-fn time(bencher: &mut Bencher, parent: extern "C" fn(), end_frame: impl Fn()) -> u64 {
-    let mut all = 0;
-    bencher.iter_custom(|calls| {
-        let (frames, start) = (calls.div_ceil(CALLS.into()), ThreadTime::now());
-        for _ in 0..frames {
+/// The processor time that the stand-in for Tracy's viewer has used, in nanoseconds.
+static VIEWER_NS: AtomicU64 = AtomicU64::new(0);
+
+/// Whose time counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Paid {
+    /// The thread that makes the calls. Ours and puffin do all their work there.
+    Caller,
+    /// Tracy's own thread too, until it has drained its queue. The viewer is free.
+    Process,
+}
+
+/// Each sample is [`FRAMES`] frames. Returns the number of calls that were made.
+fn time(bencher: &mut Bencher, paid: Paid, parent: extern "C" fn(), end_frame: fn()) -> u64 {
+    let clock = || match paid {
+        Paid::Caller => ThreadTime::now().as_duration(),
+        Paid::Process => {
+            let mut viewer = u64::MAX;
+            while std::mem::replace(&mut viewer, VIEWER_NS.load(Relaxed)) != viewer {
+                thread::sleep(Duration::from_millis(30));
+            }
+            ProcessTime::now().as_duration() - Duration::from_nanos(viewer)
+        }
+    };
+    let mut calls = 0;
+    bencher.iter_custom(|iterations| {
+        let start = clock();
+        for _ in 0..FRAMES {
             (0..PARENTS).for_each(|_| parent());
             end_frame();
         }
-        all += frames;
-        start.elapsed().mul_f64(calls as f64 / (frames * u64::from(CALLS)) as f64)
+        calls += CALLS;
+        (clock() - start).mul_f64(iterations as f64 / CALLS as f64)
     });
-    all
+    calls
 }
 
 fn ours(suite: &mut Suite, case: &str, parent: extern "C" fn()) {
-    let (before, mut frames) = (jogak_profiler::capture(), 0);
-    suite.ours(case, |b| frames += time(b, parent, jogak_profiler::frame_mark));
+    let (before, mut calls) = (jogak_profiler::capture(), 0);
+    suite.ours(case, |b| calls += time(b, Paid::Caller, parent, jogak_profiler::frame_mark));
     let profile = jogak_profiler::capture().since(&before);
-    let calls: u64 = profile.functions().iter().map(|function| function.calls).sum();
-    assert_eq!((calls, profile.dropped()), (frames * u64::from(CALLS), Default::default()));
+    let counted: u64 = profile.functions().iter().map(|function| function.calls).sum();
+    assert_eq!((counted, profile.dropped()), (calls, Default::default()));
 }
 
-fn peers(suite: &mut Suite, case: &str) {
-    suite.peer(case, "tracy-client", |b| _ = time(b, with_tracy, tracy_client::frame_mark));
+fn beside_peers(suite: &mut Suite, case: &str, parent: extern "C" fn()) {
+    ours(suite, case, parent);
     // With no sink, puffin gathers each frame and throws it away: its cheapest setting.
     let new_frame = || puffin::GlobalProfiler::lock().new_frame();
-    suite.peer(case, "puffin", |b| _ = time(b, with_puffin, new_frame));
+    suite.peer(case, "puffin", |b| _ = time(b, Paid::Caller, with_puffin, new_frame));
+    suite.peer(case, "tracy-client", |b| _ = time(b, Paid::Process, with_tracy, frame_mark));
 }
 
 /// Starts Tracy on a free loopback port, with a viewer that discards all it is sent. Without a
@@ -93,7 +120,12 @@ fn start_tracy() -> io::Result<()> {
     let mut answer = [0];
     viewer.read_exact(&mut answer)?;
     assert_eq!(answer, [1], "Tracy welcomes the viewer");
-    thread::spawn(move || io::copy(&mut viewer, &mut io::sink()));
+    thread::spawn(move || {
+        let mut bytes = vec![0; 1 << 20];
+        while let Ok(1..) = viewer.read(&mut bytes) {
+            VIEWER_NS.store(ThreadTime::now().as_duration().as_nanos() as u64, Relaxed);
+        }
+    });
     Ok(())
 }
 
@@ -156,12 +188,13 @@ fn main() -> io::Result<()> {
             [("floor/call", hooked::parent as _), ("floor/scope", with_scopes as _)]
         {
             ours(&mut suite, case, parent);
-            suite.peer(case, "two rdtsc", |b| _ = time(b, hooked::bare_clock, || {}));
+            suite.peer(case, "two rdtsc", |b| _ = time(b, Paid::Caller, hooked::bare_clock, || {}));
         }
-        ours(&mut suite, "call", hooked::parent);
-        peers(&mut suite, "call");
+        beside_peers(&mut suite, "call", hooked::parent);
     }
-    ours(&mut suite, "scope", with_scopes);
-    peers(&mut suite, "scope");
+    beside_peers(&mut suite, "scope", with_scopes);
+    // With a core to spare for Tracy's thread, this is all that a game feels of it.
+    ours(&mut suite, "undrained", with_scopes);
+    suite.peer("undrained", "tracy-client", |b| _ = time(b, Paid::Caller, with_tracy, frame_mark));
     suite.finish()
 }

@@ -36,9 +36,16 @@ struct Step {
 #[derive(Clone, Copy, Default)]
 struct Cached {
     word: u64,
+    end: u64,
     /// [`TOP`], which calls nothing, marks an empty entry.
     caller: u32,
     step: Step,
+}
+
+#[inline(always)]
+fn cache_index(caller: u32, word: u64) -> usize {
+    ((word ^ u64::from(caller) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS))
+        as usize
 }
 
 pub(crate) struct Tally {
@@ -95,50 +102,69 @@ impl Tally {
 
     /// `cost` is the ticks of one event, and `site_of` names a word that is seen for the first time.
     pub(crate) fn count(&mut self, events: &[Event], cost: i64, site_of: &dyn Fn(u64) -> u32) {
-        let (mut current, mut last, mut debt) = (self.current, self.last, self.debt);
-        for event in events {
+        let mut rest = events;
+        loop {
+            if self.shortest.is_none() {
+                rest = self.count_leaves(rest, cost);
+            }
+            let Some(event) = rest.split_off_first() else { return };
             let (ticks, word) = (event.ticks.load(Relaxed), event.word.load(Relaxed));
-            debt += cost;
-            let now = (ticks as i64).wrapping_sub(debt);
-            self.forest.nodes[current as usize].own += now - last;
-            last = now;
-            if word & END == 0 {
-                if self.stack.len() == MAX_DEPTH {
-                    self.too_deep += 1;
-                    self.lost += 1;
-                    continue;
+            self.debt += cost;
+            let now = (ticks as i64).wrapping_sub(self.debt);
+            self.forest.nodes[self.current as usize].own += now - self.last;
+            self.last = now;
+            if word & END != 0 {
+                match self.stack.pop_if(|open| open.end == word && self.too_deep == 0) {
+                    Some(open) => self.close(open, ticks),
+                    None => self.end_out_of_turn(word, ticks),
                 }
-                let step = self.step(current, word, site_of);
-                self.forest.nodes[step.node as usize].calls += 1;
-                self.depths[step.slot as usize] += 1;
-                let end = if word & SCOPE == 0 { FUNCTION_END } else { word | END };
-                self.stack.push(Open {
-                    caller: current,
-                    step,
-                    end,
-                    start: now,
-                    start_ticks: ticks,
-                });
-                current = step.node;
-            } else if self.too_deep == 0
-                && let Some(open) = self.stack.pop_if(|open| open.end == word)
-            {
-                current = self.close(open, now, ticks);
+            } else if self.stack.len() < MAX_DEPTH {
+                self.open(word, ticks, site_of);
             } else {
-                current = self.end_out_of_turn(word, now, ticks).unwrap_or(current);
+                self.too_deep += 1;
+                self.lost += 1;
             }
         }
-        (self.current, self.last, self.debt) = (current, last, debt);
+    }
+
+    /// Most calls call nothing, and need no place on the stack. Returns the events after a run of them.
+    #[inline(always)]
+    fn count_leaves<'a>(&mut self, mut events: &'a [Event], cost: i64) -> &'a [Event] {
+        let (nodes, depths, cache) = (&mut self.forest.nodes[..], &self.depths[..], &*self.cache);
+        let (caller, before, mut sum) = (self.current, events.len(), 0);
+        while let [begin, end, rest @ ..] = events {
+            let word = begin.word.load(Relaxed);
+            let known = &cache[cache_index(caller, word)];
+            if known.word != word || known.end != end.word.load(Relaxed) || known.caller != caller {
+                break;
+            }
+            let time =
+                end.ticks.load(Relaxed).wrapping_sub(begin.ticks.load(Relaxed)) as i64 - cost;
+            let node = &mut nodes[known.step.node as usize];
+            node.calls += 1;
+            node.own += time;
+            node.total += if depths[known.step.slot as usize] == 0 { time } else { 0 };
+            (sum, events) = (sum + time, rest);
+        }
+        // The caller's own time is settled at its next event, less this.
+        self.last += sum;
+        self.debt += cost * (before - events.len()) as i64;
+        events
     }
 
     #[inline(always)]
-    fn step(&mut self, caller: u32, word: u64, site_of: &dyn Fn(u64) -> u32) -> Step {
-        let hash = (word ^ u64::from(caller) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let index = (hash >> (64 - CACHE_BITS)) as usize;
+    fn open(&mut self, word: u64, ticks: u64, site_of: &dyn Fn(u64) -> u32) {
+        let (caller, index) = (self.current, cache_index(self.current, word));
         if self.cache[index].word != word || self.cache[index].caller != caller {
-            self.cache[index] = Cached { word, caller, step: self.find(caller, word, site_of) };
+            let end = if word & SCOPE == 0 { FUNCTION_END } else { word | END };
+            self.cache[index] =
+                Cached { word, end, caller, step: self.find(caller, word, site_of) };
         }
-        self.cache[index].step
+        let Cached { step, end, .. } = self.cache[index];
+        self.forest.nodes[step.node as usize].calls += 1;
+        self.depths[step.slot as usize] += 1;
+        self.stack.push(Open { caller, step, end, start: self.last, start_ticks: ticks });
+        self.current = step.node;
     }
 
     #[cold]
@@ -154,19 +180,18 @@ impl Tally {
         Step { node: if recursive { caller } else { self.forest.child(caller, site) }, slot }
     }
 
-    /// Returns the node of the caller.
     #[inline(always)]
-    fn close(&mut self, open: Open, now: i64, ticks: u64) -> u32 {
+    fn close(&mut self, open: Open, ticks: u64) {
         let depth = &mut self.depths[open.step.slot as usize];
         *depth -= 1;
         if *depth == 0 {
-            self.forest.nodes[open.step.node as usize].total += now - open.start;
+            self.forest.nodes[open.step.node as usize].total += self.last - open.start;
         }
         if let Some(shortest) = self.shortest {
             let span = self.span(&open, ticks);
             if span.length >= shortest { self.spans.push(span) } else { self.omitted += 1 }
         }
-        open.caller
+        self.current = open.caller;
     }
 
     fn span(&self, open: &Open, ticks: u64) -> Span {
@@ -177,16 +202,16 @@ impl Tally {
 
     /// A scope that outlives its parent ends with it, and its own end is then ignored.
     #[cold]
-    fn end_out_of_turn(&mut self, word: u64, now: i64, ticks: u64) -> Option<u32> {
+    fn end_out_of_turn(&mut self, word: u64, ticks: u64) {
+        let ends = |open: &Open| open.end == word || open.end == FUNCTION_END;
         if self.too_deep > 0 {
             self.too_deep -= 1;
-            return None;
+        } else if let Some(index) = self.stack.iter().rposition(ends)
+            && self.stack[index].end == word
+        {
+            self.misnested += (self.stack.len() - index - 1) as u64;
+            self.stack.split_off(index).into_iter().rev().for_each(|open| self.close(open, ticks));
         }
-        let ends = |open: &Open| open.end == word || open.end == FUNCTION_END;
-        let index = self.stack.iter().rposition(ends).filter(|&at| self.stack[at].end == word)?;
-        self.misnested += (self.stack.len() - index - 1) as u64;
-        let closed = self.stack.split_off(index);
-        closed.into_iter().rev().fold(None, |_, open| Some(self.close(open, now, ticks)))
     }
 
     /// Addresses mean something else once a library has been loaded.
