@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         jitter: 0.35,
     };
     let scenes = [
-        (shapes::staircase(8), Pattern::Uniform { pieces: 40 }, 1.35),
+        (shapes::staircase(8), Pattern::Uniform { pieces: 40 }, 1.22),
         (
             shapes::ring(0.35, 48, 24),
             Pattern::Clustered { pieces: 60, clusters: 3, radius: 0.7 },
@@ -58,7 +58,7 @@ fn draw(fracture: &Fracture, spread: f32) -> RgbImage {
     let mut depths = vec![f32::MIN; (SIDE * SIDE) as usize];
     for (corners, color) in triangles {
         let [a, b, c] = corners.map(|it| (it - min.midpoint(max)) * scale + 0.5 * SIDE as f32);
-        let light = (b - a).cross(c - a).normalize_or_zero().dot(vec3(-0.3, 0.75, 0.59));
+        let light = (b - a).cross(c - a).normalize_or_zero().dot(vec3(0.15, 0.8, 0.58));
         let color = Rgb((color * (0.35 + 0.65 * light.max(0.0))).as_u8vec3().to_array());
         let (low, high) = (a.min(b).min(c).as_uvec3(), a.max(b).max(c).as_uvec3());
         for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {

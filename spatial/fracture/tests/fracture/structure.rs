@@ -128,13 +128,13 @@ fn noise_is_smooth_bounded_and_favours_no_way() {
 #[cfg(feature = "reflect")]
 #[test]
 fn fields_pass_through_reflection() {
-    use jogak_reflect::Reflect;
+    use jogak_reflect::ReflectExt;
     let direction = Direction::Noise { wavelength: 2.0, seed: 1 };
     let field = StrainField {
         direction,
         region: Region::cuboid(Vec3::X, Vec3::ONE),
         ..StrainField::default()
     };
-    let stored = (&field as &dyn Reflect).to_value();
+    let stored = field.to_value();
     assert_eq!(stored.to::<StrainField>().unwrap(), field);
 }
