@@ -19,15 +19,23 @@ mod wire;
 #[path = "../../tests/map/writer.rs"]
 mod writer;
 
+use std::sync::LazyLock;
+
 use executor::{Budget, Executor};
 
 type Progress = std::rc::Rc<std::cell::Cell<f32>>;
 
+/// Each version's number, file and body.
+static VALID: LazyLock<[(u32, Vec<u8>, Vec<u8>); 3]> = LazyLock::new(|| {
+    writer::VERSIONS.map(|both| (both.1, writer::save(both), writer::body(both.1)))
+});
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&choice, bytes)) = bytes.split_first() else { return };
-    let versions = writer::VERSIONS[usize::from(choice / 3 % 3)];
+    let (version, file, body) = &VALID[usize::from(choice / 3 % 3)];
     // Each three bytes change one byte of something valid, so no corpus is needed.
-    let damage = |mut valid: Vec<u8>| {
+    let damage = |valid: &[u8]| {
+        let mut valid = valid.to_vec();
         for &[low, high, value] in bytes.as_chunks().0 {
             let at = usize::from(u16::from_le_bytes([low, high])) % valid.len();
             valid[at] = value;
@@ -37,12 +45,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Executor::block_on(async |budget| {
         let progress = &Progress::default();
         let factory = match choice % 3 {
-            0 => save::read(std::io::Cursor::new(damage(writer::save(versions))), progress, budget)
-                .await
-                .ok(),
-            1 => save::read_body(&damage(writer::body(versions.1)), versions.1, progress, budget)
-                .await
-                .ok(),
+            0 => save::read(std::io::Cursor::new(damage(file)), progress, budget).await.ok(),
+            1 => save::read_body(&damage(body), *version, progress, budget).await.ok(),
             _ => wire::decode(bytes, progress, budget).await.ok(),
         };
         if let Some(factory) = factory {
