@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glam::UVec2;
+use jogak_profiler::{frame_mark, scope};
 use jogak_render_vk::{Gpu, RenderThread};
 
 use crate::action::Translator;
@@ -125,6 +126,7 @@ impl<'a, D: Demo> Game<'a, D> {
         mut raw: egui::RawInput,
         size: UVec2,
     ) -> Result<egui::PlatformOutput> {
+        scope!("step");
         let elapsed =
             self.clock.as_mut().map(|clock| std::mem::replace(clock, Instant::now()).elapsed());
         (self.input.seconds, self.input.size) =
@@ -156,7 +158,10 @@ impl<'a, D: Demo> Game<'a, D> {
         }
         self.actions.clear();
         stage.canvas.clear();
-        demo.update(stage, &self.input)?;
+        {
+            scope!("update");
+            demo.update(stage, &self.input)?;
+        }
         stage.scene.advance(self.input.seconds)?;
 
         if stage.quit {
@@ -204,8 +209,10 @@ impl<'a, D: Demo> Game<'a, D> {
 
     /// Hands the packet over, waiting for the render thread if it is busy.
     pub(crate) fn submit(&mut self) -> Result<()> {
+        scope!("hand over");
         self.thread.submit(&mut self.packet)?;
         self.submitted += 1;
+        frame_mark();
         // Times differ from run to run, and a headless run's panels must not.
         if self.args.headless {
             self.packet.stats = Stats::default();

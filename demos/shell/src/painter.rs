@@ -1,8 +1,9 @@
 //! The render thread's side of a frame.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec4};
+use jogak_profiler::{Scope, counter, gpu_span, scope};
 use jogak_render_vk::{
     Camera, Canvas, Changes, EguiPainter, Frame, Gpu, Load, PassTime, Quality, QualityGovernor,
     Renderer, Result, Settings, Texture, Window,
@@ -109,6 +110,7 @@ impl Painter {
     }
 
     pub(crate) fn paint(&mut self, packet: &mut Packet) -> Result<()> {
+        scope!("paint");
         self.egui.update(&self.gpu, &mut packet.panels.textures)?;
         if packet.task == Task::Skip {
             packet.jobs.under_canvas.clear();
@@ -138,8 +140,11 @@ impl Painter {
         settings.render_scale = (settings.render_scale * scale).max(0.1);
         self.stats.quality = (quality, settings.render_scale);
 
-        let mut frame = self.gpu.frame()?;
-        let start = Instant::now();
+        let mut frame = {
+            scope!("wait for the GPU");
+            self.gpu.frame()?
+        };
+        let (start, recording) = (Instant::now(), Scope::named("record passes"));
         packet.jobs.before.drain(..).try_for_each(|job| job(&mut frame))?;
         if let Some(color) = packet.backdrop {
             self.renderer.update(&mut packet.changes)?;
@@ -152,7 +157,10 @@ impl Painter {
         packet.canvas.draw(&mut frame, picture, Load::Keep)?;
         self.egui.draw(&mut frame, &packet.panels.meshes, packet.panels.scale, picture)?;
         self.stats.cpu_ms = start.elapsed().as_secs_f32() * 1e3;
+        drop(recording);
         self.gpu.pass_times(&mut self.stats.passes);
+        tell_profiler(&self.stats);
+        scope!("submit");
         match &mut self.window {
             None => frame.submit()?,
             Some((window, governor)) => {
@@ -205,4 +213,19 @@ impl Painter {
         let frame_ms_p99 = slow.copied().unwrap_or(frame_ms as f32);
         Ok(Outcome { stats, first_frame_ms: self.first_frame_ms, frame_ms, frame_ms_p99, picture })
     }
+}
+
+/// The passes' times are known two frames late, so in a trace they end where they were read.
+fn tell_profiler(stats: &Stats) {
+    let length = |pass: &PassTime| Duration::from_micros((pass.milliseconds * 1e3) as u64);
+    let now = Instant::now();
+    let mut start = now.checked_sub(stats.passes.iter().map(length).sum()).unwrap_or(now);
+    for pass in &stats.passes {
+        gpu_span(pass.name, start, length(pass));
+        start += length(pass);
+    }
+    counter("objects", stats.counters.objects as f64);
+    counter("lights", stats.counters.lights as f64);
+    counter("draws", stats.counters.draws as f64);
+    counter("triangles", stats.counters.triangles as f64);
 }

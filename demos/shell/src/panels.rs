@@ -41,6 +41,7 @@ impl Painted {
         raw: egui::RawInput,
         ui: impl FnMut(&mut egui::Ui),
     ) {
+        jogak_profiler::scope!("panels");
         let mut output = context.run_ui(raw, ui);
         self.scale = output.pixels_per_point;
         self.meshes = context.tessellate(std::mem::take(&mut output.shapes), self.scale);
