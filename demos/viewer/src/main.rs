@@ -45,6 +45,7 @@ fn main() -> ExitCode {
 impl Viewer {
     fn load(gpu: &Gpu, stage: &mut Stage, options: &Options) -> Result<Self> {
         let mut panel = Panel::default();
+        panel.profiling = options.profiler;
         let (content, distance) =
             match (&options.file, options.scene.as_deref().and_then(Layout::named)) {
                 (Some(path), _) => {
@@ -86,6 +87,7 @@ impl Demo for Viewer {
     fn update(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
         self.steered |= self.rig.steer(&mut stage.camera, input);
         self.panel.apply(stage, self.rig.distance);
+        jogak_profiler::scope!("animate");
         match &mut self.content {
             Content::Courtyard(courtyard) => courtyard.update(&mut stage.scene, self.seconds)?,
             Content::Benchmark(staged) => {

@@ -74,6 +74,9 @@ pub(crate) struct Options {
     /// What to show
     #[arg(long, value_parser = one_of(VIEWS), default_value = "picture")]
     view: Whole<DebugView>,
+    /// Start with the profiler open; F1 opens and closes it
+    #[arg(long)]
+    pub(crate) profiler: bool,
 
     /// Play one of the file's animations
     #[arg(long, value_name = "NAME", requires = "file")]

@@ -20,6 +20,8 @@ const TONE_MAPPING: Choices<ToneMapping> = &[
 pub(crate) struct Panel {
     pub(crate) bloom: bool,
     pub(crate) fog: bool,
+    pub(crate) profiling: bool,
+    profiler: jogak_profiler::Overlay,
     orthographic: bool,
     ao: AoSettings,
     ssr: SsrSettings,
@@ -63,6 +65,12 @@ impl Panel {
     }
 
     pub(crate) fn show(&mut self, stage: &mut Stage, ui: &mut Ui) {
+        self.profiling ^= ui.input(|input| input.key_pressed(egui::Key::F1));
+        egui::Window::new("Profiler")
+            .open(&mut self.profiling)
+            .default_pos([(ui.max_rect().right() - 370.0).max(0.0), 8.0])
+            .default_size([350.0, 620.0])
+            .show(ui.ctx(), |ui| ui.add(&mut self.profiler));
         egui::Window::new("Renderer")
             .default_pos([8.0, 8.0])
             .default_size([250.0, 660.0])
@@ -116,6 +124,7 @@ impl Panel {
                 ui.end_row();
             }
             ui.checkbox(&mut self.orthographic, "Orthographic");
+            ui.checkbox(&mut self.profiling, "Profiler (F1)");
         });
         settings.ssr = ssr.then_some(self.ssr);
         settings.lod_error = if lod { Settings::default().lod_error } else { 0.0 };
