@@ -144,11 +144,11 @@ impl Knife {
         }));
         solid.points.truncate(kept);
 
-        crossed.clear();
-        crossed.extend_from_slice(&solid.edges);
+        // It only needs the length, and is never shortened.
+        crossed.extend_from_slice(solid.edges.get(crossed.len()..).unwrap_or_default());
         let (mut whole, mut split) = (0, 0);
-        for index in 0..crossed.len() {
-            let edge = crossed[index];
+        for index in 0..solid.edges.len() {
+            let edge = solid.edges[index];
             let (from, to) = (places[edge.from as usize], places[edge.to as usize]);
             solid.edges[whole] = Edge { from, to, ..edge };
             whole += usize::from((from != GONE) & (to != GONE));

@@ -135,6 +135,6 @@ fn fields_pass_through_reflection() {
         region: Region::cuboid(Vec3::X, Vec3::ONE),
         ..StrainField::default()
     };
-    let stored = field.to_value();
+    let stored = field.to_value().unwrap();
     assert_eq!(stored.to::<StrainField>().unwrap(), field);
 }
