@@ -6,13 +6,13 @@ use std::ffi::{CStr, c_char};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use jogak_reflect::Reflect;
-use log::{Log, Metadata, Record};
+use jogak_reflect::{Field, Record, Reflect, Registry, Shape, Type};
+use log::{Log, Metadata};
 
 use super::allocator::{self, Allocator};
-use crate::interface::other_identity;
+use crate::interface::{Description, other_identity};
 use crate::library::Exports;
-use crate::runtime::{catch, record_locations};
+use crate::runtime::{Runtime, catch, record_locations};
 use crate::{Error, ImplementedBy, Interface, Panic};
 
 /// The name changes if the first two fields of [`Entry`] ever do.
@@ -58,7 +58,14 @@ impl Entry {
 }
 
 extern "C" fn identity() -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<Entry>())
+    // A crate that is a path dependency keeps its identity when it is edited, but a type that gains
+    // a field does not.
+    fn of<T: 'static>() -> (TypeId, usize) {
+        (TypeId::of::<T>(), size_of::<T>())
+    }
+    let ours = [of::<Entry>(), of::<Exports>(), of::<Description>(), of::<Runtime>()];
+    let reflected = [of::<Registry>(), of::<Type>(), of::<Shape>(), of::<Record>(), of::<Field>()];
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((ours, reflected))
 }
 
 fn start(logger: &'static dyn Log, exports: fn() -> Exports) -> Result<Exports, Panic> {
@@ -76,7 +83,7 @@ impl Log for HostLogger {
         log::logger().enabled(metadata)
     }
 
-    fn log(&self, record: &Record) {
+    fn log(&self, record: &log::Record) {
         log::logger().log(record);
     }
 

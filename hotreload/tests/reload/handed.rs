@@ -91,6 +91,17 @@ fn a_library_that_disagrees_with_the_host_is_refused() {
 }
 
 #[test]
+fn a_library_may_bring_only_types() {
+    let (mut fixture, mut host, _) = start();
+    let load = format!("types {}", fixture.library().display());
+    assert_has(host.ask(&load), &["has `dyn fixture_api::Game` where"]);
+    fixture.edit(&[("export!(State as dyn Game)", "export!()")]);
+    fixture.project.build(BOTH);
+    assert_has(host.ask(&load), &["Spin { turns: 0"]);
+    host.finish();
+}
+
+#[test]
 fn two_hundred_reloads_cost_bounded_memory_and_leave_no_files() {
     let (_fixture, mut host, file) = start();
     let before = resident(&mut host);
