@@ -122,7 +122,7 @@ pub(crate) fn walk(actors: &mut [ActorData], visit: &mut impl FnMut(&mut ActorDa
 /// Gives a GUID to each actor that lacks one: the same on every machine, and unchanged by edits to
 /// actors of other names.
 pub(crate) fn assign_guids(actors: &mut [ActorData], parent: Guid) {
-    let mut namesakes = hashbrown::HashMap::<_, u32>::new();
+    let mut namesakes = std::collections::HashMap::<_, u32>::new();
     for actor in actors {
         let guid = actor.guid.get_or_insert_with(|| {
             let count = namesakes.entry(actor.info.name.clone()).or_default();

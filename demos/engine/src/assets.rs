@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::HashMap;
 use jogak_reflect::{AssetPath, Reflect};
 use jogak_serialize::Loader;
 use jogak_watch::{Watch, Watcher};
+use std::collections::HashMap;
 
 use crate::{Error, Result};
 

@@ -1,9 +1,9 @@
 //! Volumes that gather actors while editing, so that the game does no query.
 
-use hashbrown::HashMap;
 use jogak_reflect::Guid;
 use jogak_reflect::prelude::*;
 use jogak_spatial::{Aabb, Octree};
+use std::collections::HashMap;
 
 use crate::world::{Unknown, short_name};
 use crate::{Actor, Component, Info, Volume, World};

@@ -1,8 +1,8 @@
 //! Levels within levels.
 
-use hashbrown::{HashMap, HashSet};
 use jogak_reflect::prelude::*;
 use jogak_reflect::{AssetPath, Guid, Value};
+use std::collections::{HashMap, HashSet};
 
 use crate::actor::{assign_guids, derive_guid, map_guids, walk};
 use crate::error::ensure;

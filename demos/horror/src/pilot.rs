@@ -160,10 +160,10 @@ impl Pilot {
             });
         }
         // It searches again now and then, as a door may have been swinging.
-        if self.way.is_empty() || self.frame.is_multiple_of(60) {
+        if self.frame.is_multiple_of(if self.way.len() < 2 { 10 } else { 90 }) {
             let handle = game.handle(target)?;
             let floor = handle.with_y(world.position(world.parent(target)?).y);
-            self.navigator.find(&game.solids, [feet, floor], 0.85, 40_000, &mut self.way);
+            self.navigator.find(&game.solids, [feet, floor], 0.85, 20_000, &mut self.way);
         }
         let way = self.navigator.follow(&game.solids, feet, &mut self.way)? - feet;
         let (look, hero) = (turn_to(game, way.with_y(-0.05 * way.xz().length())), game.hero());

@@ -10,11 +10,11 @@ use std::sync::Arc;
 pub use body::{Looks, SkinnedMesh};
 pub use figure::{ClipMap, Figure, Model};
 use glam::{Affine3A, Mat4};
-use hashbrown::HashMap;
 use jogak_anim::machine::{Player, Workspace};
 use jogak_anim::{Gltf, Pose, RootMotion, RotationBlend};
 use jogak_reflect::AssetPath;
 use jogak_reflect::prelude::*;
+use std::collections::HashMap;
 
 use crate::{Actor, Cache, Component, Error, Result, World};
 

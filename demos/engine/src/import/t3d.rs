@@ -6,9 +6,9 @@ use std::f32::consts::PI;
 use std::path::Path;
 
 use glam::{EulerRot, Quat, Vec3};
-use hashbrown::HashMap;
 use jogak_import::t3d::{self, Block, Value};
 use jogak_reflect::prelude::*;
+use std::collections::HashMap;
 
 use super::invalid;
 use crate::error::ensure;

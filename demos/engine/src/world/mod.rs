@@ -11,9 +11,9 @@ use std::sync::Arc;
 pub use changes::Changes;
 pub(crate) use components::{Unknown, short_name};
 use glam::Affine3A;
-use hashbrown::HashMap;
 use jogak_reflect::{Guid, Registry};
 use jogak_serialize::Loader;
+use std::collections::HashMap;
 use tree::Tree;
 
 use crate::character::Characters;

@@ -1,8 +1,8 @@
 //! Making, moving and removing actors.
 
-use hashbrown::HashSet;
 use jogak_reflect::prelude::*;
 use jogak_reflect::{Guid, Value};
+use std::collections::HashSet;
 
 use super::World;
 use super::components::{Unknown, add_to, is_intrinsic, name_of};

@@ -1,13 +1,15 @@
 //! The camera over the hero's shoulder. Shots start from it, so they land under the crosshair.
 
+use jogak_engine::Clock;
 use jogak_engine::glam::EulerRot;
 use jogak_engine::prelude::*;
 
 use crate::{Game, Hero};
 
 /// To the right of the hero's head, and behind it: with the pistol down, and raised.
-const OFFSETS: [Vec3; 2] = [Vec3::new(0.5, 0.02, 1.9), Vec3::new(0.45, 0.05, 0.95)];
+const OFFSETS: [Vec3; 2] = [Vec3::new(0.55, 0.02, 2.0), Vec3::new(0.5, 0.08, 1.1)];
 const FIELDS_OF_VIEW: [f32; 2] = [1.0, 0.8];
+pub(crate) const HEAD: f32 = 1.55;
 /// How far it stays from walls.
 const CLEARANCE: f32 = 0.18;
 
@@ -29,20 +31,42 @@ impl Game {
     }
 
     pub(crate) fn eye_of(&self, hero: &Hero, feet: Vec3) -> Eye {
-        let rotation = Quat::from_euler(EulerRot::YXZ, hero.yaw, hero.pitch, 0.0);
-        let raised = hero.aim * hero.aim * (3.0 - 2.0 * hero.aim);
-        let (head, offset) = (feet + Vec3::Y * 1.55, OFFSETS[0].lerp(OFFSETS[1], raised));
-        // Out to the shoulder and then back, stopping short of whatever is in the way.
-        let position =
-            [offset.with_z(0.0), Vec3::Z * offset.z].into_iter().fold(head, |from, leg| {
-                let (direction, length) = (rotation * leg).normalize_and_length();
-                let hit = self.solids.cast_ray(from, direction, length + CLEARANCE);
-                from + direction * hit.map_or(length, |hit| (hit.distance - CLEARANCE).max(0.0))
-            });
+        let (head, boom) = (feet + Vec3::Y * HEAD, boom(hero, hero.boom.x));
+        let [wide, narrow] = FIELDS_OF_VIEW;
         Eye {
-            position,
-            rotation,
-            field_of_view: FIELDS_OF_VIEW[0] + (FIELDS_OF_VIEW[1] - FIELDS_OF_VIEW[0]) * raised,
+            position: head + boom * self.room_for(head, boom).min(hero.boom.y),
+            rotation: rotation(hero),
+            field_of_view: wide + (narrow - wide) * raised(hero),
         }
     }
+
+    /// In a doorway the camera slides behind the head. It jumps in from a wall, and eases back out.
+    pub(crate) fn fit_boom(&self, hero: &mut Hero, feet: Vec3) {
+        let room = |shoulder: f32| self.room_for(feet + Vec3::Y * HEAD, boom(hero, shoulder));
+        let worth = |&shoulder: &f32| room(shoulder) + shoulder * 0.3;
+        let best = [0.0, 0.5, 1.0].into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)));
+        let shoulder = hero.boom.x + (best.unwrap_or(1.0) - hero.boom.x) * 7.0 * Clock::STEP;
+        hero.boom = Vec2::new(shoulder, room(shoulder).min(hero.boom.y + 2.0 * Clock::STEP));
+    }
+
+    /// The share of a boom that is clear.
+    fn room_for(&self, head: Vec3, boom: Vec3) -> f32 {
+        let margin = CLEARANCE / boom.length();
+        self.solids
+            .cast_ray(head, boom, 1.0 + margin)
+            .map_or(1.0, |hit| (hit.distance - margin).max(0.0))
+    }
+}
+
+fn rotation(hero: &Hero) -> Quat {
+    Quat::from_euler(EulerRot::YXZ, hero.yaw, hero.pitch, 0.0)
+}
+
+fn raised(hero: &Hero) -> f32 {
+    hero.aim * hero.aim * (3.0 - 2.0 * hero.aim)
+}
+
+/// From the head to the camera.
+fn boom(hero: &Hero, shoulder: f32) -> Vec3 {
+    rotation(hero) * (OFFSETS[0].lerp(OFFSETS[1], raised(hero)) * Vec3::new(shoulder, 1.0, 1.0))
 }

@@ -61,6 +61,8 @@ pub struct Hero {
     pub(crate) in_the_dark: bool,
     /// To the right, and ahead.
     pub(crate) velocity: Vec2,
+    /// How much of its way out to the shoulder, and back from the head, the camera has room for.
+    pub(crate) boom: Vec2,
     pub(crate) since_shot: f32,
     pub(crate) reload_left: f32,
 }
@@ -81,6 +83,7 @@ impl Default for Hero {
             unhurt_for: 60.0,
             in_the_dark: false,
             velocity: Vec2::ZERO,
+            boom: Vec2::ONE,
             since_shot: 60.0,
             reload_left: 0.0,
         }
@@ -147,8 +150,10 @@ impl Game {
                 .into_iter()
                 .for_each(|light| light.direction = direction);
         }
+        self.fit_boom(hero, feet);
         // With its back to a wall, the camera would be inside the hero's head.
-        let has_room = self.eye_of(hero, feet).position.distance(feet + Vec3::Y * 1.55) > 0.42;
+        let has_room =
+            self.eye_of(hero, feet).position.distance(feet + Vec3::Y * crate::eye::HEAD) > 0.42;
         self.world.set_component_enabled::<Character>(self.hero, has_room);
         Ok(())
     }

@@ -13,7 +13,9 @@ pub use eye::Eye;
 pub use hero::{Controls, Hero};
 use jogak_engine::jogak_serialize::checkpoint::Checkpoint;
 use jogak_engine::prelude::*;
-use jogak_engine::{Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids};
+use jogak_engine::{
+    Activator, Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids,
+};
 pub use things::{Door, Pickup};
 use things::{Interact, Milestone};
 
@@ -88,6 +90,7 @@ impl Game {
 
     /// Advances by one [`Clock::STEP`]. Without controls, only the scenery moves, as behind a menu.
     pub fn step(&mut self, controls: Option<&Controls>) -> Result<()> {
+        self.world.set_component_enabled::<Activator>(self.hero, controls.is_some());
         self.world.step(Clock::STEP)?;
         if let Some(controls) = controls {
             let mut hero = self.hero();

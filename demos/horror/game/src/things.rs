@@ -168,9 +168,9 @@ impl Game {
             let (way, name) = (self.handle(actor)? - chest, self.world.get::<Info>(actor)?);
             let is_seen =
                 self.solids.cast_ray(chest, way, 0.95).is_none_or(|hit| hit.actor == actor);
-            let prompt = self
-                .world
-                .with_interface::<dyn Interact, _>(actor, |thing| thing.prompt(&name.name, hero))??;
+            let prompt = self.world.with_interface::<dyn Interact, _>(actor, |thing| {
+                thing.prompt(&name.name, hero)
+            })??;
             (hero.is_playing() && is_seen && way.length() < REACH).then_some((
                 way.length(),
                 actor,
