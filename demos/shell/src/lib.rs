@@ -39,7 +39,7 @@ use jogak_render_vk::{
 pub use menu::{Choice, Menu, default_font};
 pub use panels::{Panels, View};
 #[cfg(feature = "engine")]
-pub use presenter::Presenter;
+pub use presenter::{Presenter, build_effect};
 #[cfg(feature = "audio")]
 pub use synth::{Tone, Wave};
 pub use {anyhow, egui};

@@ -66,6 +66,8 @@ pub struct Emitter {
     pub flipbook: Flipbook,
     /// The metres over which a particle fades as it nears a surface behind it.
     pub softness: f32,
+    /// What is switched off, and keeps its settings for later.
+    pub off: Vec<super::Module>,
 }
 
 impl Default for Emitter {
@@ -93,6 +95,7 @@ impl Default for Emitter {
             texture: None,
             flipbook: Flipbook::default(),
             softness: 0.1,
+            off: Vec::new(),
         }
     }
 }

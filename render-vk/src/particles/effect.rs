@@ -71,7 +71,8 @@ impl Effect {
     pub fn new(gpu: &Gpu, desc: &EffectDesc, assets: &EffectAssets) -> Result<Self> {
         let square = Mesh::new(gpu, &billboard())?;
         let prepare = |(index, emitter): (usize, &Emitter)| {
-            Prepared::new(gpu, emitter, assets, &square).map_err(|error| match error {
+            Prepared::new(gpu, &emitter.as_switched(), assets, &square).map_err(|error| match error
+            {
                 Error::Invalid(cause) => invalid!("emitter {index} ({:?}): {cause}", emitter.name),
                 other => other,
             })

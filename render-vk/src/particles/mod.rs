@@ -7,8 +7,10 @@
 mod desc;
 mod effect;
 mod emission;
+mod file;
 mod playing;
 
 pub use desc::{Affector, Burst, EffectDesc, Emitter, Flipbook, Look, Shading, Shape};
 pub use effect::{Effect, EffectAssets};
+pub use file::{EffectFile, Module, NamedEffect};
 pub(crate) use playing::{Playing, draw_blended, draw_solid, simulate};

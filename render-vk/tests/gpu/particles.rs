@@ -256,3 +256,20 @@ fn a_file_holds_several_emitters_and_mistakes_are_named() {
         );
     }
 }
+
+#[test]
+fn a_module_that_is_off_counts_as_absent() {
+    let mut studio = stage();
+    let falling = Emitter {
+        affectors: vec![Affector::Gravity(Vec3::NEG_Y * 4.0)],
+        velocity: Vec3::X * 3.0,
+        ..burst(1)
+    };
+    let mut is_lit = |off, at| {
+        let picture = play(&mut studio, Emitter { off, ..falling.clone() }, 1, &[1.0]);
+        picture.raw(studio.pixel(at)).x > 0.3
+    };
+    assert!(is_lit(vec![], vec3(3.0, -2.0, 0.0)) && is_lit(vec![Module::Gravity], Vec3::X * 3.0));
+    assert!(is_lit(vec![Module::Gravity, Module::Launch], Vec3::ZERO));
+    assert!(!is_lit(vec![Module::Emitter], vec3(3.0, -2.0, 0.0)));
+}

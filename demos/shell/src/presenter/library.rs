@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, bail};
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
 use jogak_engine::jogak_anim::Gltf;
 use jogak_engine::jogak_spatial::Aabb;
-use jogak_engine::{self as engine, AssetPath, Assets, Cache, Figure, Particles, Posed, Shape};
-use jogak_render_vk::particles::{Effect, EffectAssets, EffectDesc};
+use jogak_engine::{self as engine, AssetPath, Assets, Cache, Figure, Particles, Posed};
+use jogak_render_vk::particles::{Effect, EffectFile, NamedEffect};
 use jogak_render_vk::{Gpu, Material, MaterialDesc, Mesh, MeshData, Model};
-use serde::Deserialize;
 
 use super::{pattern, prop};
 
@@ -69,18 +68,6 @@ impl From<Piece> for Source {
             visible: true,
         }
     }
-}
-
-/// A file of one effect, or of a list of named ones.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EffectFile {
-    #[serde(default)]
-    name: String,
-    #[serde(default)]
-    emitters: Vec<jogak_render_vk::particles::Emitter>,
-    #[serde(default)]
-    effects: Vec<EffectFile>,
 }
 
 pub(super) struct Library {
@@ -246,19 +233,12 @@ impl Library {
 
     pub(super) fn effect(&mut self, assets: &Assets, particles: &Particles) -> Option<Arc<Effect>> {
         let load = || -> Result<_> {
-            let mut file: EffectFile = jogak_text::from_slice(&assets.read(&particles.path)?)?;
-            let listed = std::mem::take(&mut file.effects);
-            let build = |EffectFile { name, emitters, .. }| {
-                Ok((
-                    name,
-                    Arc::new(Effect::new(
-                        &self.gpu,
-                        &EffectDesc { emitters },
-                        &EffectAssets::default(),
-                    )?),
-                ))
+            let file: EffectFile = jogak_text::from_slice(&assets.read(&particles.path)?)?;
+            let build = |effect: NamedEffect| {
+                let built = super::build_effect(&self.gpu, assets, &effect)?;
+                Ok((effect.name, Arc::new(built)))
             };
-            if listed.is_empty() { vec![file] } else { listed }.into_iter().map(build).collect()
+            file.effects.into_iter().map(build).collect()
         };
         let load = || load().context(particles.path.clone());
         let effects =
@@ -277,11 +257,7 @@ fn load_model(
     plain: &Material,
 ) -> Result<Arc<[Source]>> {
     let data = match mesh.path.as_str() {
-        ":box" => prop::unit(Shape::Box),
-        ":sphere" => prop::unit(Shape::Sphere),
-        ":cylinder" => prop::unit(Shape::Cylinder),
-        ":cone" => prop::unit(Shape::Cone),
-        ":plane" => MeshData::plane(Vec2::ONE, UVec2::ONE),
+        path if let Some(data) = prop::built_in(path) => data,
         "" => return Ok([].into()),
         path if path.starts_with(':') => bail!("there is no such built-in mesh"),
         path if mesh.is_prop() => {

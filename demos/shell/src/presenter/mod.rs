@@ -1,5 +1,6 @@
 //! Shows an engine's world on a stage.
 
+mod effect;
 mod library;
 mod pattern;
 mod prop;
@@ -8,6 +9,7 @@ mod shown;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+pub use effect::build_effect;
 use glam::{Affine3A, Vec3};
 use jogak_engine::jogak_spatial::{Aabb, Ray};
 use jogak_engine::{Actor, Atmosphere, Changes, World};

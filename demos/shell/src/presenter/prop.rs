@@ -10,8 +10,20 @@ use jogak_render_vk::{Gpu, Material, Mesh, MeshData};
 
 use super::library::Piece;
 
+/// The mesh of a path such as `:box`.
+pub(super) fn built_in(path: &str) -> Option<MeshData> {
+    Some(match path {
+        ":box" => unit(Shape::Box),
+        ":sphere" => unit(Shape::Sphere),
+        ":cylinder" => unit(Shape::Cylinder),
+        ":cone" => unit(Shape::Cone),
+        ":plane" => MeshData::plane(Vec2::ONE, glam::UVec2::ONE),
+        _ => return None,
+    })
+}
+
 /// A shape that is a metre across.
-pub(super) fn unit(shape: Shape) -> MeshData {
+fn unit(shape: Shape) -> MeshData {
     match shape {
         Shape::Box => MeshData::cuboid(Vec3::ONE),
         Shape::Sphere => MeshData::sphere(0.5, 24, 12),
