@@ -39,6 +39,7 @@ pub(crate) struct App {
     sounds: BTreeMap<String, Sound>,
     pilot: Option<Pilot>,
     shows_timings: bool,
+    profiler: jogak_profiler::Overlay,
     frame: u64,
     saved_in_frames: Vec<u64>,
 }
@@ -75,6 +76,7 @@ impl App {
             sounds,
             pilot: options.autoplay.then(Pilot::new),
             shows_timings: false,
+            profiler: jogak_profiler::Overlay::default(),
             frame: 0,
             saved_in_frames: Vec::new(),
         };
@@ -176,6 +178,7 @@ impl Demo for App {
                 let mut is_eigen = *blend == RotationBlend::Eigen;
                 ui.checkbox(&mut is_eigen, "Eigenvector blending");
                 *blend = if is_eigen { RotationBlend::Eigen } else { RotationBlend::Normalized };
+                ui.collapsing("Profiler", |ui| ui.add(&mut self.profiler));
             });
         }
     }

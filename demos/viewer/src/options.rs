@@ -6,36 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec2;
 use jogak_render_vk::{AoMethod, AoSettings, DebugView, Lighting, Quality};
 use jogak_shell::Stage;
-
-/// The values of a switch, with the names that the command line and the panel both use.
-pub(crate) type Choices<T> = &'static [(&'static str, T)];
+use jogak_shell::switches::{AO, Choices, LIGHTING, QUALITY, VIEWS};
 
 const SWITCH: Choices<bool> = &[("on", true), ("off", false)];
-pub(crate) const LIGHTING: Choices<Lighting> = &[
-    ("volumes", Lighting::Volumes),
-    ("clustered", Lighting::Clustered),
-    ("naive", Lighting::Naive),
-];
-pub(crate) const AO: Choices<Option<AoMethod>> =
-    &[("hbao", Some(AoMethod::Hbao)), ("ssao", Some(AoMethod::Ssao)), ("off", None)];
-pub(crate) const QUALITY: Choices<Option<Quality>> = &[
-    ("auto", None),
-    ("low", Some(Quality::Low)),
-    ("medium", Some(Quality::Medium)),
-    ("high", Some(Quality::High)),
-    ("ultra", Some(Quality::Ultra)),
-];
-pub(crate) const VIEWS: Choices<Option<DebugView>> = &[
-    ("picture", None),
-    ("base-color", Some(DebugView::BaseColor)),
-    ("normal", Some(DebugView::Normal)),
-    ("material", Some(DebugView::Material)),
-    ("emission", Some(DebugView::Emission)),
-    ("depth", Some(DebugView::Depth)),
-    ("ao", Some(DebugView::AmbientOcclusion)),
-    ("stencil", Some(DebugView::StencilMask)),
-    ("light-count", Some(DebugView::LightCount)),
-];
 
 /// Shows a glTF file, or a built-in scene.
 #[derive(clap::Parser)]
