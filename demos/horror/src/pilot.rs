@@ -47,6 +47,7 @@ const TURN: f32 = 0.07;
 struct Intent {
     look: Vec2,
     walks: bool,
+    backs: bool,
     runs: bool,
     aims: bool,
     fires: bool,
@@ -103,6 +104,8 @@ impl Pilot {
             false,
             false,
         ])));
+        actions
+            .extend((intent.backs != self.last.backs).then(|| Action::key(Key::S, intent.backs)));
         if intent.aims != self.last.aims {
             actions.push(if intent.aims { Action::ButtonDown(1) } else { Action::ButtonUp(1) });
         }
@@ -121,15 +124,17 @@ impl Pilot {
             .living_enemies()
             .into_iter()
             .filter_map(|enemy| game.world.joint_position(enemy, "chest"));
-        let seen =
-            chests.filter(|&chest| chest.distance(feet) < 6.0 && game.solids.is_clear(eye, chest));
-        let look =
-            turn_to(game, seen.min_by(|a, b| a.distance(feet).total_cmp(&b.distance(feet)))? - eye);
+        let seen = chests.filter(|&chest| {
+            chest.distance(feet) < 6.0 && game.solids.is_clear(feet + Vec3::Y * 1.5, chest)
+        });
+        let chest = seen.min_by(|a, b| a.distance(feet).total_cmp(&b.distance(feet)))?;
+        let look = turn_to(game, chest - eye);
         self.way.clear();
         let fires = look.length() < 0.015 && self.frame.is_multiple_of(40);
         Some(Intent {
             look: if look.length() > 0.006 { look } else { Vec2::ZERO },
             aims: true,
+            backs: chest.distance(feet) < 2.2,
             fires,
             ..Intent::default()
         })

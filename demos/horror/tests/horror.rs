@@ -73,7 +73,9 @@ fn the_playthrough_wins_and_so_does_the_rest_of_it_in_a_new_process() {
         let (frame, action) = (event[0].as_u64().unwrap(), &event[1]);
         let is_held = |kind, which: Value| action[kind] == which;
         let holds = action.get("modifiers").is_some()
-            || ["key_down", "key_up"].into_iter().any(|kind| is_held(kind, json!("W")))
+            || ["key_down", "key_up"]
+                .into_iter()
+                .any(|kind| is_held(kind, json!("W")) || is_held(kind, json!("S")))
             || ["button_down", "button_up"].into_iter().any(|kind| is_held(kind, json!(1)));
         (frame > saved || holds).then(|| json!([frame.saturating_sub(saved).max(1), action]))
     };

@@ -43,7 +43,12 @@ impl Game {
     /// In a doorway the camera slides behind the head. It jumps in from a wall, and eases back out.
     pub(crate) fn fit_boom(&self, hero: &mut Hero, feet: Vec3) {
         let room = |shoulder: f32| self.room_for(feet + Vec3::Y * HEAD, boom(hero, shoulder));
-        let worth = |&shoulder: &f32| room(shoulder) + shoulder * 0.3;
+        let ahead = rotation(hero) * Vec3::NEG_Z * 1.2;
+        let view = |shoulder: f32| {
+            let beside = rotation(hero) * Vec3::X * OFFSETS[0].x * shoulder;
+            self.room_for(feet + Vec3::Y * HEAD + beside - ahead * 0.3, ahead)
+        };
+        let worth = |&shoulder: &f32| room(shoulder) + view(shoulder) * 0.7 + shoulder * 0.3;
         let best = [0.0, 0.5, 1.0].into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)));
         let shoulder = hero.boom.x + (best.unwrap_or(1.0) - hero.boom.x) * 7.0 * Clock::STEP;
         hero.boom = Vec2::new(shoulder, room(shoulder).min(hero.boom.y + 2.0 * Clock::STEP));
