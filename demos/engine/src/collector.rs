@@ -26,9 +26,19 @@ pub struct Collector {
 }
 
 impl World {
-    /// What an actor's [`Collector`] gathers now, in the order of their GUIDs.
+    /// What an actor's [`Collector`] gathers now, in the order of their GUIDs. One whose interface
+    /// this build lacks keeps the list that a build with the game's library baked.
     pub fn gather(&self, collector: Actor) -> Vec<Guid> {
-        self.gather_among(collector, self.actors())
+        match self.get::<Collector>(collector) {
+            Some(baked) if !self.can_gather(&baked) => baked.gathered.clone(),
+            _ => self.gather_among(collector, self.actors()),
+        }
+    }
+
+    fn can_gather(&self, collector: &Collector) -> bool {
+        let wanted = collector.interface.trim();
+        let mut interfaces = self.registry().types().flat_map(|ty| ty.interfaces());
+        wanted.is_empty() || interfaces.any(|known| short_name(known) == wanted)
     }
 
     fn gather_among(&self, actor: Actor, candidates: impl Iterator<Item = Actor>) -> Vec<Guid> {
@@ -55,17 +65,10 @@ impl World {
                 || types().flat_map(|ty| ty.interfaces()).any(|it| short_name(it) == interface))
     }
 
-    /// Each collector's list. One whose interface this build lacks is left out, and so keeps the list
-    /// that a build with the game's library baked.
+    /// The list of each collector that this build can gather for.
     pub(crate) fn gather_all(&self) -> HashMap<Guid, Vec<Guid>> {
-        let is_known = |interface: &str| {
-            let mut interfaces = self.registry().types().flat_map(|ty| ty.interfaces());
-            interface.is_empty() || interfaces.any(|known| short_name(known) == interface)
-        };
         let mut collectors = self.having::<Collector>();
-        collectors.retain(|&it| {
-            self.get::<Collector>(it).is_some_and(|it| is_known(it.interface.trim()))
-        });
+        collectors.retain(|&it| self.get(it).is_some_and(|it| self.can_gather(&it)));
         if collectors.is_empty() {
             return HashMap::new();
         }

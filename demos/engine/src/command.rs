@@ -1,11 +1,11 @@
 //! Edits as data: what the editor, undo and the network pass around.
 
 use jogak_reflect::prelude::*;
-use jogak_reflect::{Guid, Patch, Path, Value};
+use jogak_reflect::{Action, Edit, Guid, Patch, Path, Registry, Value};
 
 use crate::error::ensure;
 use crate::prefab::Template;
-use crate::world::Unknown;
+use crate::world::{Unknown, to_object};
 use crate::{Actor, ActorData, Error, Result, Transform, World};
 
 /// An edit to a world. It names actors by GUID and components by name, and holds nothing of a game
@@ -85,13 +85,57 @@ impl Command {
 impl World {
     /// Applies a command whole or not at all, and returns the one that undoes it.
     pub fn apply(&mut self, command: &Command) -> Result<Command> {
-        let inverse = self.apply_unexpanded(command);
+        let inverse = self.apply_unexpanded(command, None);
         self.expand_prefabs();
         inverse
     }
 
-    fn apply_unexpanded(&mut self, command: &Command) -> Result<Command> {
-        Ok(match *command {
+    /// Like [`World::apply`], and also returns the command for copies of this world: the same one,
+    /// with what a game library's defaults and setters made of it. So a copy needs no library.
+    pub fn apply_and_echo(&mut self, command: &Command) -> Result<(Command, Command)> {
+        let mut echoes = Vec::new();
+        let inverse = self.apply_unexpanded(command, Some(&mut echoes));
+        self.expand_prefabs();
+        Ok((inverse?, Command::Batch(echoes)))
+    }
+
+    /// `command` has just been applied, and `inverse` undoes it.
+    fn echo(&self, command: &Command, inverse: &Command) -> Result<Command> {
+        let now = |actor: Guid, name: &str| {
+            let ty = self.component_type(name)?;
+            let is_ours = Registry::global().by_id(ty.id()).is_some();
+            self.with_component(self.find(actor).filter(|_| !is_ours)?, ty, to_object)
+        };
+        let mut echo = command.clone();
+        match (&mut echo, inverse) {
+            (Command::Spawn { actor: value, .. }, Command::Despawn { actor }) => {
+                *value = self.actor_value(self.editable(*actor)?)?;
+            }
+            (
+                Command::AddComponent { component: value, .. },
+                Command::RemoveComponent { actor, component },
+            ) => {
+                if let Some(whole) = now(*actor, component) {
+                    *value = whole?;
+                }
+            }
+            (Command::Patch { actor, component, patch }, _) => {
+                if let Some(Value::Object(_, fields)) = now(*actor, component).transpose()? {
+                    let action = Action::Set(*fields);
+                    patch.edits = vec![Edit { path: Path::ROOT, action, stored: true }];
+                }
+            }
+            _ => {}
+        }
+        Ok(echo)
+    }
+
+    fn apply_unexpanded(
+        &mut self,
+        command: &Command,
+        mut echoes: Option<&mut Vec<Command>>,
+    ) -> Result<Command> {
+        let inverse = match *command {
             Command::Spawn { ref actor, parent, before } => {
                 let data: ActorData = self.convert(actor)?;
                 let actor = data.guid.ok_or(Error::Invalid("the new actor needs a GUID".into()))?;
@@ -130,18 +174,26 @@ impl World {
             Command::Batch(ref commands) => {
                 let mut inverses = Vec::with_capacity(commands.len());
                 let applied = commands.iter().try_for_each(|command| {
-                    self.apply_unexpanded(command).map(|inverse| inverses.push(inverse))
+                    let inverse = self.apply_unexpanded(command, echoes.as_deref_mut());
+                    inverse.map(|inverse| inverses.push(inverse))
                 });
                 inverses.reverse();
                 if let Err(error) = applied {
                     inverses
                         .iter()
-                        .try_for_each(|inverse| self.apply_unexpanded(inverse).map(drop))?;
+                        .try_for_each(|inverse| self.apply_unexpanded(inverse, None).map(drop))?;
                     return Err(error);
                 }
-                Command::Batch(inverses)
+                return Ok(Command::Batch(inverses));
             }
-        })
+        };
+        if let Some(echoes) = echoes {
+            match self.echo(command, &inverse) {
+                Ok(echo) => echoes.push(echo),
+                Err(error) => return self.apply_unexpanded(&inverse, None).and(Err(error)),
+            }
+        }
+        Ok(inverse)
     }
 
     fn patch(&mut self, actor: Actor, name: &str, patch: &Patch) -> Result<Patch> {

@@ -30,6 +30,8 @@ pub use component::{Behaviour, Component, Step};
 pub use error::{Error, Result};
 /// A handle to an actor in one [`World`]. Across saves and machines, use its [`Guid`].
 pub use hecs::Entity as Actor;
+/// `jogak_engine::export!();` makes a game library one that the editor can load.
+pub use jogak_hotreload::export;
 pub use jogak_reflect::{AssetPath, Guid};
 pub use level::Level;
 pub use navigation::Navigator;

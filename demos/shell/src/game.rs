@@ -21,7 +21,7 @@ const REPLAY_TAIL: u64 = 2;
 
 pub(crate) struct Game<'a, D> {
     args: &'a Args,
-    demo: D,
+    pub(crate) demo: D,
     pub(crate) stage: Stage,
     input: Input,
     /// The next frame's input that does not pass through egui.
@@ -66,7 +66,9 @@ impl<'a, D: Demo> Game<'a, D> {
         }
         let mut demo = load(&painter.gpu, &mut stage)?;
         let (asks, asked) = mpsc::channel();
-        let mut panels = demo.panels().map(|it| (it, egui::Context::default(), Input::default()));
+        // One context, so that the window converts the pointer by the zoom that the panels have.
+        let egui = egui::Context::default();
+        let mut panels = demo.panels().map(|it| (it, egui.clone(), Input::default()));
         let remote_panels = panels.is_some().then_some(asked);
         let last_frame = args
             .frames
@@ -103,7 +105,7 @@ impl<'a, D: Demo> Game<'a, D> {
             input: Input::default(),
             actions: Vec::new(),
             translator: Translator::default(),
-            egui: egui::Context::default(),
+            egui,
             remote_panels,
             lasting: egui::PlatformOutput::default(),
             tape,
@@ -227,6 +229,7 @@ impl<'a, D: Demo> Game<'a, D> {
         let saved =
             self.tape.zip(self.args.record.as_ref()).map_or(Ok(()), |(tape, path)| tape.save(path));
         played.and(saved)?;
+        self.demo.finish()?;
         self.packet.task = Task::Conclude;
         self.thread.submit(&mut self.packet)?;
         self.thread.finish()?;

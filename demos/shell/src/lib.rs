@@ -7,6 +7,8 @@ mod args;
 mod audio;
 mod camera_rig;
 mod executor;
+#[cfg(feature = "text")]
+mod font;
 mod game;
 #[cfg(feature = "gamepad")]
 mod gamepad;
@@ -32,6 +34,8 @@ pub use args::{Args, data_folder};
 pub use audio::{Audio, Playback, Sound};
 pub use camera_rig::CameraRig;
 pub use executor::{Budget, Executor, Task};
+#[cfg(feature = "text")]
+pub use font::add_korean_font;
 pub use input::{Control, Input};
 use jogak_render_vk::{
     Camera, Canvas, Counters, Frame, Gpu, PassTime, Quality, Scene, Settings, Texture,
@@ -126,6 +130,19 @@ pub trait Demo {
     /// Adds input of the demo's own making to the next frame. It is followed and recorded like a
     /// player's, so a bot can write a playthrough.
     fn pilot(&mut self, _actions: &mut Vec<Action>) {}
+
+    /// Called ten times a second in place of [`Demo::update`] while the window is minimised.
+    fn update_hidden(&mut self) {}
+
+    /// Whether the window's close button ends the run. If not, ask the user, and set [`Stage::quit`].
+    fn may_close(&mut self) -> bool {
+        true
+    }
+
+    /// Called after the last frame of a run that met no error.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// An object of counts that join the renderer's in the report.
     fn counters(&self) -> serde_json::Value {

@@ -4,7 +4,7 @@
 //! the frame that it has prepared, and prepares the next while that one is drawn.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -12,7 +12,7 @@ use jogak_render_vk::Gpu;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{CursorGrabMode, Window, WindowId};
 
 use crate::args::DEFAULT_SIZE;
@@ -107,10 +107,16 @@ impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
 }
 
 impl<D: Demo> Running<'_, D> {
-    /// Does all that can be done without waiting. While the window is minimised, that is nothing.
-    fn advance(&mut self) -> Result<()> {
+    /// Does all that can be done without waiting. While the window is minimised, nothing is drawn.
+    fn advance(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
-        while !self.game.is_over() && size.min_element() > 0 && !self.hidden {
+        if size.min_element() == 0 || self.hidden {
+            self.game.demo.update_hidden();
+            events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(100)));
+            return Ok(());
+        }
+        events.set_control_flow(ControlFlow::Wait);
+        while !self.game.is_over() {
             if !self.prepared {
                 #[cfg(feature = "gamepad")]
                 if let Some(pads) = &mut self.pads {
@@ -159,7 +165,9 @@ impl<D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> ApplicationHandler for A
         let Some(running) = &mut self.running else { return };
         let _ = running.egui.on_window_event(&running.window, &event);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested if running.game.demo.may_close() => events.exit(),
+            WindowEvent::CloseRequested => running.window.set_minimized(false),
+            WindowEvent::Destroyed => events.exit(),
             // A run of so many frames must end, even if nobody is looking.
             WindowEvent::Occluded(hidden) => running.hidden = hidden && self.args.frames.is_none(),
             _ => {}
@@ -178,7 +186,7 @@ impl<D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> ApplicationHandler for A
         if let Some(running) =
             self.running.as_mut().filter(|_| self.result.is_ok() && !events.exiting())
         {
-            self.result = running.advance();
+            self.result = running.advance(events);
         }
         if self.result.is_err()
             || self.running.as_ref().is_some_and(|running| running.game.is_over())

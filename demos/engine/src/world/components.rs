@@ -21,7 +21,7 @@ pub(super) fn object_name(value: &Value) -> &str {
 }
 
 /// A component with the name of its type.
-fn to_object(component: &dyn Reflect) -> Result<Value> {
+pub(crate) fn to_object(component: &dyn Reflect) -> Result<Value> {
     Ok(match component.downcast_ref::<Value>() {
         Some(kept) => kept.clone(),
         None => {

@@ -19,6 +19,8 @@ use jogak_engine::{
 pub use things::{Door, Pickup};
 use things::{Interact, Milestone};
 
+jogak_engine::export!();
+
 /// Something that the player should see or hear.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {

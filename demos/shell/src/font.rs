@@ -1,0 +1,31 @@
+//! A Korean font from the system, since egui's own have no Hangeul.
+
+use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+use egui::{FontData, FontFamily};
+use fontdb::{Database, FaceInfo, Style};
+
+/// These are tried first. Any other font that has Hangeul will do.
+const FAVOURITES: [&str; 4] =
+    ["Noto Sans CJK KR", "Malgun Gothic", "Apple SD Gothic Neo", "NanumGothic"];
+
+/// Lets `context` draw Hangeul from the next frame on. Returns whether the system has such a font.
+pub fn add_korean_font(context: &egui::Context) -> bool {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    let is_favourite =
+        |face: &FaceInfo| face.families.iter().any(|(name, _)| FAVOURITES.contains(&&**name));
+    let mut faces: Vec<_> = fonts.faces().filter(|face| face.style == Style::Normal).collect();
+    faces.sort_by_key(|face| {
+        (!is_favourite(face), face.weight.0.abs_diff(400), face.post_script_name.clone())
+    });
+    let with_hangeul = |bytes: &[u8], index| {
+        let face = ttf_parser::Face::parse(bytes, index).ok()?;
+        // Bitmap fonts have no outlines, and egui draws nothing else.
+        face.glyph_bounding_box(face.glyph_index('한')?)?;
+        Some(FontData { index, ..FontData::from_owned(bytes.to_vec()) })
+    };
+    let found = faces.iter().find_map(|face| fonts.with_face_data(face.id, with_hangeul)?);
+    let families = [FontFamily::Proportional, FontFamily::Monospace]
+        .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
+    found.map(|font| context.add_font(FontInsert::new("Korean", font, families.into()))).is_some()
+}
