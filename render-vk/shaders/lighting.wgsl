@@ -8,7 +8,18 @@
 @group(0) @binding(16) var background: texture_2d<f32>;
 @group(0) @binding(17) var output: texture_storage_2d<rgba16float, write>;
 
-fn light_pixel(id: vec2u, with_lights: bool) {
+// How many lights the `volumes` mode leaves to this pass, and then their indices.
+@group(0) @binding(18) var<storage> listed_lights: array<u32>;
+
+fn listed_light(surface: Surface) -> vec3f {
+    var sum = vec3f(0.0);
+    for (var index = 1u; index <= listed_lights[0]; index++) {
+        sum += shade(surface, lights[listed_lights[index]]);
+    }
+    return sum;
+}
+
+fn light_pixel(id: vec2u, with_clusters: bool, with_list: bool) {
     let pixel = on_screen(vec2i(id));
     let depth = depth_at(pixel);
     var color: vec3f;
@@ -21,8 +32,11 @@ fn light_pixel(id: vec2u, with_lights: bool) {
         let surface = load_surface(pixel, depth);
         let open = textureLoad(ambient_occlusion, min(pixel, vec2i(textureDimensions(ambient_occlusion)) - 1), 0).x;
         color = textureLoad(gbuffer_emission, pixel, 0).rgb + sky_light(surface, open);
-        if with_lights {
+        if with_clusters {
             color += clustered_light(surface, vec2u(pixel));
+        }
+        if with_list {
+            color += listed_light(surface);
         }
     }
     if all(vec2f(id) < view.size) {
@@ -32,12 +46,17 @@ fn light_pixel(id: vec2u, with_lights: bool) {
 
 @compute @workgroup_size(8, 8)
 fn clustered(@builtin(global_invocation_id) id: vec3u) {
-    light_pixel(id.xy, true);
+    light_pixel(id.xy, true, false);
+}
+
+@compute @workgroup_size(8, 8)
+fn listed(@builtin(global_invocation_id) id: vec3u) {
+    light_pixel(id.xy, false, true);
 }
 
 @compute @workgroup_size(8, 8)
 fn ambient(@builtin(global_invocation_id) id: vec3u) {
-    light_pixel(id.xy, false);
+    light_pixel(id.xy, false, false);
 }
 
 // How many lights `clustered` evaluates.

@@ -92,6 +92,6 @@ fn plain(in: Plain, @builtin(front_facing) front: bool) -> GBuffer {
 }
 
 @vertex
-fn shadow_vertex(instance: Instance, @location(0) position: vec3f) -> @builtin(position) vec4f {
+fn shadow_vertex(instance: Instance, @location(0) position: vec3f) -> @invariant @builtin(position) vec4f {
     return clip_from_world * vec4f(place(instance, vec4f(position, 1.0)), 1.0);
 }

@@ -41,7 +41,14 @@ fn carry_light(volume: Volume, @location(3) place: vec4f, @location(4) color: ve
 fn one_light(in: Lit) -> @location(0) vec4f {
     let pixel = vec2i(in.position.xy);
     let light = Light(in.place.xyz, in.place.w, in.color.rgb, in.color.a, in.cone);
-    return vec4f(min(shade(load_surface(pixel, depth_at(pixel)), light), vec3f(MAX_RADIANCE)), 0.0);
+    let surface = load_surface(pixel, depth_at(pixel));
+    let arriving = incident(surface, light);
+    // Indoors, much of a volume lies behind a wall.
+    var color = vec3f(0.0);
+    if max3(arriving.light) * dot(surface.normal, arriving.to_light) > 0.0 {
+        color = arriving.light * reflected(surface, arriving.to_light);
+    }
+    return vec4f(min(color, vec3f(MAX_RADIANCE)), 0.0);
 }
 
 @group(0) @binding(14) var<storage> light_count: u32;

@@ -27,7 +27,8 @@ struct Material {
 @group(0) @binding(24) var emission_sampler: sampler;
 
 struct Varyings {
-    @builtin(position) clip: vec4f,
+    // The depth pass must cover exactly the same pixels.
+    @invariant @builtin(position) clip: vec4f,
     // World position, and 1 if the object is highlighted.
     @location(0) position: vec4f,
     @location(1) normal: vec3f,

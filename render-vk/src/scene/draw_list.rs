@@ -40,6 +40,8 @@ pub(super) enum Purpose {
     Opaque,
     Blended,
     Shadow,
+    /// The camera's depth alone, of objects for which [`hides_dear_pixels`] holds.
+    Depth,
 }
 
 /// A camera or a light, as far as the choice of a level of detail goes.
@@ -216,10 +218,22 @@ fn casts_plainly(object: &Placed) -> bool {
     !object.material.0.displaces && object.material.desc().alpha == AlphaMode::Opaque
 }
 
+/// Whether drawing an object's depth first is likely to pay: it is large, or a character, and its
+/// pixels are dear. A fragment shader of the user's might discard.
+pub(super) fn hides_dear_pixels(object: &Placed) -> bool {
+    let is_plain = object.material.0.plain && !object.mesh.0.has_colors;
+    (object.occluder.is_some() || object.pose.is_some())
+        && !is_plain
+        && casts_plainly(object)
+        && object.material.desc().shaders.fragment.is_none()
+}
+
 /// Equal for materials that draw alike.
 fn material_key(object: &Placed, purpose: Purpose) -> u32 {
     match purpose {
-        Purpose::Shadow if casts_plainly(object) => object.material.desc().double_sided.into(),
+        Purpose::Shadow | Purpose::Depth if casts_plainly(object) => {
+            object.material.desc().double_sided.into()
+        }
         _ => object.material.0.id.wrapping_add(2),
     }
 }
@@ -307,7 +321,7 @@ impl DrawContext<'_> {
             if object.mirrored { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE };
         let base =
             Pipeline { cull, front_face, ..Pipeline::new(&mesh::SHADOW_VERTEX, None, state) };
-        if purpose == Purpose::Shadow && casts_plainly(object) {
+        if matches!(purpose, Purpose::Shadow | Purpose::Depth) && casts_plainly(object) {
             return pass.bind(
                 &Pipeline { streams: &SHADOW_STREAMS, ..base },
                 &[],

@@ -20,24 +20,41 @@ pub(super) struct LightingTextures<'a> {
     pub(super) target: &'a Texture,
 }
 
+/// Each costs a little at every pixel, so past this many, a light around the camera is a volume too.
+const MAX_SURROUNDING: usize = 8;
+
 pub(super) struct Lights {
     /// Directional lights, then those in `seen`, then in `naive` mode all the others.
     list: Vec<GpuLight>,
     directional: u32,
     /// Point and spot lights that may touch something visible, near to far.
     seen: Vec<(u32, Extent)>,
+    /// In `volumes` mode, how many lights get no volume, and then their places in `list`: the
+    /// directional ones, and a few that surround the camera and so would cover the whole screen.
+    listed: Vec<u32>,
     clusters: Clusters,
     volumes: LightVolumes,
 }
 
 impl Lights {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let (list, directional, seen, clusters) = Default::default();
-        Ok(Self { list, directional, seen, clusters, volumes: LightVolumes::new(gpu)? })
+        Ok(Self {
+            list: Vec::new(),
+            directional: 0,
+            seen: Vec::new(),
+            listed: Vec::new(),
+            clusters: Clusters::default(),
+            volumes: LightVolumes::new(gpu)?,
+        })
     }
 
     pub(super) fn len(&self) -> usize {
         self.list.len()
+    }
+
+    /// How many of them the `volumes` mode draws as volumes.
+    pub(super) fn volume_count(&self) -> usize {
+        self.list.len() - self.listed[0] as usize
     }
 
     pub(super) fn gather(
@@ -72,6 +89,17 @@ impl Lights {
                 .chain(self.seen.iter().map(|seen| seen.0))
                 .map(pack),
         );
+        let surrounds = |&(_, &(index, _)): &(u32, &(u32, Extent))| {
+            let (center, radius) = world.light(index).sector().sphere();
+            view.view_from_world.transform_point3(center).length() < radius
+        };
+        let surrounding =
+            (self.directional..).zip(&self.seen).filter(surrounds).take(MAX_SURROUNDING);
+        self.listed.clear();
+        self.listed.extend(
+            [0].into_iter().chain(0..self.directional).chain(surrounding.map(|(place, _)| place)),
+        );
+        self.listed[0] = self.listed.len() as u32 - 1;
         if mode == Lighting::Naive {
             // The reference trusts no culling. Blended objects still go by the clusters.
             let mut listed: Vec<u32> = self.seen.iter().map(|seen| seen.0).collect();
@@ -113,12 +141,15 @@ impl Lights {
         let LightingTextures { depth, emission, occlusion, background, target } = *textures;
         let [emission, occlusion, background] =
             [emission, occlusion, background].map(Binding::Sampled);
-        let bindings = shared.own([emission, occlusion, background, Binding::Storage(target, 0)]);
+        let listed = Binding::Read(frame.upload(&self.listed)?);
+        let bindings =
+            shared.own([emission, occlusion, background, Binding::Storage(target, 0), listed]);
         let everywhere =
             if mode == Lighting::Naive { self.list.len() as u32 } else { self.directional };
         let shader = match (mode, output) {
             (Lighting::Clustered, Output::Light) => &lighting::CLUSTERED,
             (Lighting::Clustered, Output::Count) => &lighting::COUNT,
+            (Lighting::Volumes, _) => &lighting::LISTED,
             _ => &lighting::AMBIENT,
         };
         if mode == Lighting::Clustered || output == Output::Light {
@@ -130,12 +161,19 @@ impl Lights {
                 Vec4::X * if output == Output::Count { everywhere as f32 } else { 0.0 },
             )?;
         }
-        if mode != Lighting::Clustered && output == Output::Light {
+        if mode == Lighting::Naive && output == Output::Light {
             shade_everywhere(frame, shared, everywhere, target)?;
         }
         if mode == Lighting::Volumes {
-            let packed = self.list[self.directional as usize..].iter().copied();
-            self.volumes.batch(view, self.seen.iter().map(|seen| world.light(seen.0)).zip(packed));
+            // The debug views show every light's volume.
+            let is_drawn = |(place, _): &(u32, _)| {
+                output != Output::Light || !self.listed[1..].contains(place)
+            };
+            let drawn = (self.directional..).zip(&self.seen).filter(is_drawn);
+            self.volumes.batch(
+                view,
+                drawn.map(|(place, seen)| (world.light(seen.0), self.list[place as usize])),
+            );
             self.volumes.draw(frame, view, shared, [target, depth], output)?;
         }
         Ok(())

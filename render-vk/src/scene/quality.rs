@@ -17,15 +17,16 @@ pub enum Quality {
 }
 
 impl Quality {
-    /// Fits `settings` to this preset. What they switch off stays off, and matters of look stay.
+    /// Fits `settings` to this preset. What they switch off stays off, a smaller shadow atlas stays
+    /// small, and matters of look stay.
     pub fn apply(self, settings: &mut Settings) {
-        let lod_error;
-        (settings.shadow_atlas_height, lod_error) = match self {
+        let (atlas_height, lod_error) = match self {
             Self::Low => (1024, 2.0),
             Self::Medium => (2048, 1.0),
             Self::High => (4096, 0.5),
             Self::Ultra => (4096, 0.25),
         };
+        settings.shadow_atlas_height = settings.shadow_atlas_height.min(atlas_height);
         settings.lod_error = if settings.lod_error > 0.0 { lod_error } else { 0.0 };
         settings.ao = settings.ao.filter(|_| self >= Self::Medium);
         if self == Self::Low {

@@ -1,11 +1,11 @@
 //! The passes of a frame, in order.
 
 use ash::vk::{Format, FormatFeatureFlags, ImageUsageFlags as Usage};
-use glam::{UVec2, Vec4};
+use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::compositor::{Compositor, Overlays};
 use super::culling::Visibility;
-use super::draw_list::{DrawContext, DrawList, Group, Purpose, Viewpoint};
+use super::draw_list::{DrawContext, DrawList, Group, Purpose, Viewpoint, hides_dear_pixels};
 use super::lighting::{LightingTextures, Lights};
 use super::post::radiance_desc;
 use super::present::Presenter;
@@ -59,6 +59,8 @@ pub struct Renderer {
     default_sky: Option<Environment>,
     visibility: Visibility,
     list: DrawList,
+    /// The visible objects whose depth is drawn first.
+    large: Vec<u32>,
     shadows: Shadows,
     lights: Lights,
     textures: [Option<Texture>; 8],
@@ -82,23 +84,20 @@ struct Screen {
 impl Renderer {
     /// A renderer with the default settings.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let (settings, world, default_sky, visibility, list, textures, ao, compositor, presenter) =
-            Default::default();
-        let (shadows, lights, reflections) =
-            (Shadows::new(gpu)?, Lights::new(gpu)?, Reflections::new(gpu)?);
         Ok(Self {
-            settings,
-            world,
-            default_sky,
-            visibility,
-            list,
-            shadows,
-            lights,
-            textures,
-            ao,
-            reflections,
-            compositor,
-            presenter,
+            settings: Settings::default(),
+            world: World::default(),
+            default_sky: None,
+            visibility: Visibility::default(),
+            list: DrawList::default(),
+            large: Vec::new(),
+            shadows: Shadows::new(gpu)?,
+            lights: Lights::new(gpu)?,
+            textures: Default::default(),
+            ao: AmbientOcclusion::default(),
+            reflections: Reflections::new(gpu)?,
+            compositor: Compositor::default(),
+            presenter: Presenter::default(),
         })
     }
 
@@ -149,7 +148,7 @@ impl Renderer {
         view.time = self.world.time as f32;
 
         let mut counters = Counters::default();
-        let [opaque, blended] = self.plan(gpu, &view, camera.exposure, &mut counters)?;
+        let [opaque, blended, large] = self.plan(gpu, &view, camera.exposure, &mut counters)?;
         let environment = self.environment(gpu)?.scaled(camera.exposure);
         let unlit = Bindings::new(frame.uniform(&view)?).environment(environment.bindings(frame)?);
         let instances = self.list.prepare(frame, &mut self.world)?;
@@ -175,6 +174,15 @@ impl Renderer {
         let forward = self.lights.bind(frame, &view, &self.shadows, unlit)?;
         let deferred = forward.gbuffer(&gbuffer);
 
+        let mut access = DepthAccess::Clear(0.0);
+        if !large.is_empty() {
+            let targets = Targets { colors: &[], depth: Some((depth, access)) };
+            let mut pass = frame.raster_pass("depth", &targets, [])?;
+            // A hair too far, so that each surface passes its own depth however the shaders round.
+            let farther = Mat4::from_scale(Vec3::new(1.0, 1.0, 1.0 - 1e-4)) * view.clip_from_world;
+            draws.record(&mut pass, &large, Purpose::Depth, &forward, farther)?;
+            access = DepthAccess::Write;
+        }
         // Only the highlight flag is read where nothing was drawn.
         let colors = [
             (normal, Load::Discard),
@@ -182,7 +190,7 @@ impl Renderer {
             (material, Load::Clear(Vec4::ZERO)),
             (emission, Load::Discard),
         ];
-        let targets = Targets { colors: &colors, depth: Some((depth, DepthAccess::Clear(0.0))) };
+        let targets = Targets { colors: &colors, depth: Some((depth, access)) };
         let mut pass = frame.raster_pass("g-buffer", &targets, forward.iter().copied())?;
         draws.record(&mut pass, &opaque, Purpose::Opaque, &forward, view.clip_from_world)?;
         drop(pass);
@@ -236,15 +244,15 @@ impl Renderer {
         Ok(counters)
     }
 
-    /// The CPU's share of a frame. Returns the camera's opaque and blended draws.
+    /// The CPU's share of a frame. Returns the camera's opaque, blended and depth-only draws.
     fn plan(
         &mut self,
         gpu: &Gpu,
         view: &ViewUniform,
         exposure: f32,
         counters: &mut Counters,
-    ) -> Result<[Group; 2]> {
-        let Self { world, settings, visibility, list, shadows, lights, .. } = self;
+    ) -> Result<[Group; 3]> {
+        let Self { world, settings, visibility, list, large, shadows, lights, .. } = self;
         visibility.update(world, view, settings.occlusion);
         let seen = &visibility.objects;
 
@@ -252,9 +260,12 @@ impl Renderer {
         let (per_metre, constant) = if view.is_perspective() { (error, 0.0) } else { (0.0, error) };
         let from = Viewpoint { distance: -view.view_from_world.row(2), per_metre, constant };
         list.clear();
+        large.clear();
+        large.extend(seen[0].iter().filter(|&&index| hides_dear_pixels(world.object(index))));
         let groups = [
             list.group(world, &seen[0], Purpose::Opaque, from),
             list.group(world, &seen[1], Purpose::Blended, from),
+            list.group(world, large, Purpose::Depth, from),
         ];
 
         shadows.plan(
@@ -268,7 +279,7 @@ impl Renderer {
 
         (counters.objects, counters.lights) = (seen[0].len() + seen[1].len(), lights.len());
         if settings.lighting == Lighting::Volumes {
-            counters.light_volumes = lights.len() - world.directional_lights.len();
+            counters.light_volumes = lights.volume_count();
         }
         (counters.occluders, counters.draws, counters.triangles) =
             (visibility.occluders, list.draws(), list.triangles);

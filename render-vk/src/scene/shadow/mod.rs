@@ -6,6 +6,7 @@
 //! would give, so the cache cannot change the picture.
 
 mod budget;
+mod placement;
 mod tiles;
 mod views;
 
@@ -13,7 +14,6 @@ use std::sync::atomic::Ordering;
 
 use ash::vk::{Format, ImageUsageFlags as Usage};
 use glam::UVec2;
-use hashbrown::HashMap;
 use jogak_spatial::{Frustum, Mobility};
 
 use super::culling::Visibility;
@@ -24,7 +24,8 @@ use crate::{
     Counters, DepthAccess, Frame, Gpu, Light, Result, Settings, Targets, Texture, TextureDesc,
 };
 use budget::Claim;
-use tiles::{Tile, Tiles};
+use placement::Placement;
+use tiles::Tile;
 use views::{GpuShadowView, ShadowView};
 
 /// Past this many tests of a changed box against a map, forgetting every map is cheaper.
@@ -49,11 +50,12 @@ struct Map {
 }
 
 /// A light's share of the atlas. It is kept while the light is off screen, until the space is needed.
-#[derive(Default)]
 struct Holding {
     maps: Vec<Map>,
     /// Its first entry in `views`, if it has shadows in this frame.
     first_view: Option<u32>,
+    /// The last frame in which it was in view.
+    claimed: u64,
 }
 
 struct Job {
@@ -67,8 +69,7 @@ pub(super) struct Shadows {
     saved: Option<Texture>,
     /// What every map depends on: the atlas's height, the error of levels of detail, and the masks.
     drawn_with: Option<(u32, f32, u64)>,
-    tiles: Tiles,
-    holdings: HashMap<u32, Holding>,
+    placement: Placement,
     pub(super) views: Vec<GpuShadowView>,
     claims: Vec<Claim>,
     casters: [Vec<u32>; 2],
@@ -98,21 +99,18 @@ impl Shadows {
     /// The atlas is one texel until a light needs it.
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
         let atlas = Texture::new(gpu, &atlas_desc(UVec2::ONE))?;
-        let (saved, drawn_with, tiles, holdings, views, claims, casters) = Default::default();
-        let (static_jobs, saves, restores, dynamic_jobs) = Default::default();
         Ok(Self {
             atlas,
-            saved,
-            drawn_with,
-            tiles,
-            holdings,
-            views,
-            claims,
-            casters,
-            static_jobs,
-            saves,
-            restores,
-            dynamic_jobs,
+            saved: None,
+            drawn_with: None,
+            placement: Placement::default(),
+            views: Vec::new(),
+            claims: Vec::new(),
+            casters: Default::default(),
+            static_jobs: Vec::new(),
+            saves: Vec::new(),
+            restores: Vec::new(),
+            dynamic_jobs: Vec::new(),
         })
     }
 
@@ -130,7 +128,7 @@ impl Shadows {
         let first = |holding: &Holding| {
             Some(holding.first_view? as f32 + if holding.maps.len() == 6 { 0.5 } else { 0.0 })
         };
-        self.holdings.get(&light).and_then(first).unwrap_or(-1.0)
+        self.placement.holdings.get(&light).and_then(first).unwrap_or(-1.0)
     }
 
     /// Decides which maps to draw and copy, and adds their casters to `list`.
@@ -145,14 +143,13 @@ impl Shadows {
         let height = settings.shadow_atlas_height;
         let now = (height, settings.lod_error, gpu.device().mask_rewrites.load(Ordering::Relaxed));
         if self.drawn_with.replace(now) != Some(now) {
-            self.holdings.clear();
-            self.tiles.reset(height);
+            self.placement.reset(height);
         }
         self.invalidate(world, settings.shadow_cache);
         self.claim(context);
         budget::share(&mut self.claims, height);
         self.claims.retain(|claim| claim.granted > 0);
-        self.allocate(height);
+        self.placement.place(&mut self.claims, height);
         let size = UVec2::new(2 * height, height);
         if self.atlas.size() != size && !self.claims.is_empty() {
             self.saved = None;
@@ -167,12 +164,12 @@ impl Shadows {
         self.restores.clear();
         for at in 0..self.claims.len() {
             let index = self.claims[at].light;
-            let mut maps = std::mem::take(&mut self.holdings.entry(index).or_default().maps);
-            let first_view = Some(self.views.len() as u32);
-            for (face, map) in maps.iter_mut().enumerate() {
+            let Some(mut holding) = self.placement.holdings.remove(&index) else { continue };
+            holding.first_view = Some(self.views.len() as u32);
+            for (face, map) in holding.maps.iter_mut().enumerate() {
                 self.plan_map(context, (world.light(index), face), map, list, counters);
             }
-            self.holdings.insert(index, Holding { maps, first_view });
+            self.placement.holdings.insert(index, holding);
         }
         counters.shadow_lights = self.claims.len();
         counters.static_shadow_maps = self.static_jobs.len();
@@ -181,9 +178,9 @@ impl Shadows {
     }
 
     fn invalidate(&mut self, world: &World, cache: bool) {
-        let all =
-            !cache || world.disturbed.len() * self.holdings.len() * 6 > MAX_INVALIDATION_TESTS;
-        for holding in self.holdings.values_mut() {
+        let all = !cache
+            || world.disturbed.len() * self.placement.holdings.len() * 6 > MAX_INVALIDATION_TESTS;
+        for holding in self.placement.holdings.values_mut() {
             holding.first_view = None;
             for map in &mut holding.maps {
                 if all || world.disturbed.iter().any(|bounds| map.frustum.intersects(bounds)) {
@@ -215,48 +212,16 @@ impl Shadows {
                     (1.4 * light.range / pixel).min(height / 4.0),
                 )
             };
-            let held =
-                self.holdings.get(&index).filter(|holding| holding.maps.len() == maps as usize);
+            let held = self
+                .placement
+                .holdings
+                .get(&index)
+                .filter(|holding| holding.maps.len() == maps as usize);
             let held = held.map_or(0, |holding| holding.maps[0].tile.side);
             self.claims.push(Claim { light: index, maps, importance, ideal, held, granted: 0 });
         };
         world.directional_lights.iter().for_each(|&index| consider(index));
         world.local_lights.query(&visibility.frustum, |_, &index| consider(index));
-    }
-
-    /// Gives each claim tiles of its granted size, disturbing as few other maps as it can.
-    fn allocate(&mut self, height: u32) {
-        // Largest first, which leaves no gaps in an empty atlas.
-        self.claims.sort_unstable_by_key(|claim| (!claim.granted, claim.light));
-        for claim in self.claims.iter().filter(|claim| claim.granted != claim.held) {
-            let old =
-                self.holdings.remove(&claim.light).into_iter().flat_map(|holding| holding.maps);
-            old.for_each(|map| self.tiles.give_back(map.tile));
-        }
-        if self.place_claims() {
-            return;
-        }
-        let mut claimed: Vec<u32> = self.claims.iter().map(|claim| claim.light).collect();
-        claimed.sort_unstable();
-        let unseen = self.holdings.extract_if(|light, _| claimed.binary_search(light).is_err());
-        unseen.flat_map(|(_, holding)| holding.maps).for_each(|map| self.tiles.give_back(map.tile));
-        if !self.place_claims() {
-            self.holdings.clear();
-            self.tiles.reset(height);
-            self.place_claims();
-        }
-    }
-
-    fn place_claims(&mut self) -> bool {
-        self.claims.iter().all(|claim| {
-            let maps = &mut self.holdings.entry(claim.light).or_default().maps;
-            while maps.len() < claim.maps as usize {
-                let Some(tile) = self.tiles.take(claim.granted) else { return false };
-                let view = ShadowView::default();
-                maps.push(Map { tile, view, frustum: view.frustum(), holds: None, saved: false });
-            }
-            true
-        })
     }
 
     fn plan_map(
