@@ -52,6 +52,8 @@ impl App {
             jogak_text::from_slice(&assets.read("sounds.json5")?).context("sounds.json5")?;
         stage.audio.set_background(sounds.get("night"));
         stage.settings.lighting = Lighting::Volumes;
+        // Shadows here are short and soft, and maps are redrawn as the hero nears their lamps.
+        stage.settings.shadow_atlas_height = 2048;
 
         // A run that must be the same each time neither reads nor overwrites the player's files.
         let is_repeatable = options.shell.headless

@@ -123,7 +123,9 @@ impl Hud {
     ) -> Result<()> {
         let (mut pen, hero) =
             (Pen { canvas, font: &mut self.font, picture: input.size.as_vec2() }, game.hero());
-        pen.veil(RED.with_w((0.35 - hero.unhurt_for * 0.6).max(0.0)));
+        if hero.unhurt_for < 0.5 {
+            pen.veil(RED.with_w(0.35 - hero.unhurt_for * 0.7));
+        }
         pen.text(&hero.objective, vec2(0.03, 0.04), 0.0, 0.026, PALE.with_w(0.75))?;
         pen.bar(vec2(0.03, 0.94), vec2(0.3, 0.008), Vec4::new(1.0, 1.0, 1.0, 0.15));
         pen.bar(

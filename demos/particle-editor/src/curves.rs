@@ -63,7 +63,7 @@ fn edit_keys<T: Copy>(
     for index in 0..keys.len() {
         let handle =
             Rect::from_center_size(place(keys[index]), egui::Vec2::splat(KEY_RADIUS * 3.0));
-        let handle = ui.interact(handle, response.id.with(index), Sense::click_and_drag());
+        let handle = ui.interact(handle, response.id.with(("key", index)), Sense::click_and_drag());
         if let Some((time, up)) =
             handle.interact_pointer_pos().filter(|_| handle.dragged()).map(shares)
         {

@@ -81,6 +81,8 @@ fn create_edit_undo_save_and_reopen() {
     .map(|(label, at)| within(window, label, at));
     [track, key, stop].into_iter().for_each(|point| strokes(window, &[&[point], &[point]]));
     let before_the_drag = file(window);
+    // The gradient's new row has moved the curve down.
+    let key = within(window, "Size curve", [0.5, 0.5]);
     let top = within(window, "Size curve", [0.5, 0.0]);
     strokes(window, &[&[key, key.lerp(top, 0.5), top]]);
     let edited = file(window);

@@ -125,7 +125,7 @@ fn track(ui: &mut Ui, emitter: &mut Emitter, scale: Scale, is_selected: bool) ->
         let at = pos2(scale.x(burst.time), response.rect.center().y);
         let handle = ui.interact(
             Rect::from_center_size(at, egui::Vec2::splat(14.0)),
-            response.id.with(index),
+            response.id.with(("burst", index)),
             Sense::click_and_drag(),
         );
         if let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {

@@ -1,5 +1,6 @@
 //! The render thread's side of a frame.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec4};
@@ -14,8 +15,8 @@ use crate::panels::Painted;
 
 /// The frame time that a GPU, and a software driver, is held to.
 const BUDGET_MS: [f32; 2] = [15.0, 50.0];
-/// The percentile is of at most this many frames: over four hours at 60 a second.
-const MAX_INTERVALS: usize = 1 << 20;
+/// Percentiles and passes' means are of at most this many frames: half an hour at 60 a second.
+const MAX_INTERVALS: usize = 108_000;
 
 /// What goes to the render thread, and comes back with `stats`.
 #[derive(Default)]
@@ -61,6 +62,7 @@ pub(crate) struct Outcome {
     pub(crate) first_frame_ms: f64,
     pub(crate) frame_ms: f64,
     pub(crate) frame_ms_p99: f32,
+    pub(crate) passes_p99: BTreeMap<&'static str, f32>,
     pub(crate) picture: Option<(UVec2, Vec<u8>)>,
 }
 
@@ -81,7 +83,7 @@ pub(crate) struct Painter {
     /// When the last frame was submitted, and the time from each timed one to the next.
     last_submitted: Instant,
     intervals: Vec<f32>,
-    pass_sums: Vec<PassTime>,
+    pass_history: BTreeMap<&'static str, Vec<f32>>,
 }
 
 impl Painter {
@@ -101,7 +103,7 @@ impl Painter {
             first_frame_ms: 0.0,
             last_submitted: start,
             intervals: Vec::new(),
-            pass_sums: Vec::new(),
+            pass_history: BTreeMap::new(),
         })
     }
 
@@ -181,10 +183,8 @@ impl Painter {
         // Times lag by two frames, and the first frame's are left out.
         if self.drawn > 3 {
             for pass in &self.stats.passes {
-                match self.pass_sums.iter_mut().find(|sum| sum.name == pass.name) {
-                    Some(sum) => sum.milliseconds += pass.milliseconds,
-                    None => self.pass_sums.push(*pass),
-                }
+                let times = self.pass_history.entry(pass.name).or_default();
+                times.extend((times.len() < MAX_INTERVALS).then_some(pass.milliseconds));
             }
         }
         packet.stats.clone_from(&self.stats);
@@ -197,22 +197,39 @@ impl Painter {
             self.timed_from.elapsed().as_secs_f64() * 1e3 / f64::from(self.drawn.max(2) - 1);
         let mut stats = self.stats.clone();
         self.gpu.pass_times(&mut stats.passes);
-        if !self.pass_sums.is_empty() {
-            let mean = |sum: &PassTime| PassTime {
-                milliseconds: sum.milliseconds / (self.drawn - 3) as f32,
-                ..*sum
+        let frames = (self.drawn.saturating_sub(3) as usize).min(MAX_INTERVALS) as f32;
+        if !self.pass_history.is_empty() {
+            let mean = |(&name, times): (_, &Vec<f32>)| PassTime {
+                name,
+                milliseconds: times.iter().sum::<f32>() / frames,
             };
-            stats.passes = self.pass_sums.iter().map(mean).collect();
+            stats.passes = self.pass_history.iter().map(mean).collect();
         }
+        let passes_p99 = self
+            .pass_history
+            .iter_mut()
+            .filter_map(|(&name, times)| Some((name, slow(times)?)))
+            .collect();
         let picture = self.picture.as_ref().filter(|_| with_picture);
         let picture = picture
             .map(|picture| picture.read(&self.gpu).map(|pixels| (picture.size(), pixels)))
             .transpose()?;
-        self.intervals.sort_by(f32::total_cmp);
-        let slow = self.intervals.get(self.intervals.len() * 99 / 100);
-        let frame_ms_p99 = slow.copied().unwrap_or(frame_ms as f32);
-        Ok(Outcome { stats, first_frame_ms: self.first_frame_ms, frame_ms, frame_ms_p99, picture })
+        let frame_ms_p99 = slow(&mut self.intervals).unwrap_or(frame_ms as f32);
+        Ok(Outcome {
+            stats,
+            first_frame_ms: self.first_frame_ms,
+            frame_ms,
+            frame_ms_p99,
+            passes_p99,
+            picture,
+        })
     }
+}
+
+/// The 99th percentile.
+fn slow(times: &mut [f32]) -> Option<f32> {
+    times.sort_by(f32::total_cmp);
+    times.get(times.len() * 99 / 100).copied()
 }
 
 /// The passes' times are known two frames late, so in a trace they end where they were read.

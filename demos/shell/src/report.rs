@@ -33,6 +33,7 @@ pub(crate) fn write_report(
         "frame_ms_p99": outcome.frame_ms_p99,
         "cpu_ms": stats.cpu_ms,
         "passes": passes,
+        "passes_p99": outcome.passes_p99,
         "counters": stats.counters,
         "state": state,
     });

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use glam::{Affine2, IVec2, UVec2, Vec2, Vec3, vec2};
 use jogak_engine::{Pattern, Surface};
-use jogak_render_vk::{AlphaMode, Gpu, Map, Material, MaterialDesc, PixelFormat, Pixels, Texture};
+use jogak_render_vk::{
+    AlphaMode, Gpu, Map, Material, MaterialDesc, PixelFormat, Pixels, Sampler, Texture,
+};
 
 const SIDE: i32 = 512;
 
@@ -97,7 +99,7 @@ fn texel(surface: &Surface, clouds: &[f32], at: IVec2) -> (Vec3, f32, f32) {
 }
 
 /// The base colour, the roughness and the normals.
-fn textures(gpu: &Gpu, surface: &Surface) -> Result<[Texture; 3]> {
+fn textures(gpu: &Gpu, surface: &Surface) -> Result<[Option<Texture>; 3]> {
     let all: Vec<_> = texels().map(|at| texel(surface, &CLOUDS, at)).collect();
     let encoded: Vec<_> = (0..4096)
         .map(|step| egui::ecolor::gamma_u8_from_linear_f32(step as f32 / 4095.0))
@@ -124,8 +126,12 @@ fn textures(gpu: &Gpu, surface: &Surface) -> Result<[Texture; 3]> {
             },
         )
     };
-    let roughness = upload(PixelFormat::Unorm, &|at| [255, byte(all[index(at)].1), 255])?;
-    Ok([upload(PixelFormat::Srgb, &color)?, roughness, upload(PixelFormat::Unorm, &normal)?])
+    // Each map is a large share of a frame's time, so those that would hardly show are left out.
+    let has_relief = !matches!(surface.pattern, Pattern::Rough | Pattern::Stripes);
+    let roughness = (surface.wet > 0.0)
+        .then(|| upload(PixelFormat::Unorm, &|at| [255, byte(all[index(at)].1), 255]));
+    let normals = has_relief.then(|| upload(PixelFormat::Unorm, &normal));
+    Ok([Some(upload(PixelFormat::Srgb, &color)?), roughness.transpose()?, normals.transpose()?])
 }
 
 pub(super) fn image(gpu: &Gpu, file: &[u8]) -> Result<Texture> {
@@ -152,9 +158,16 @@ pub(super) fn material(gpu: &Gpu, surface: &Surface, image: Option<Texture>) -> 
         ..MaterialDesc::default()
     };
     if desc.base_color_map.is_none() && surface.pattern != Pattern::Plain {
-        [desc.base_color_map, desc.metallic_roughness_map, desc.normal_map] =
-            textures(gpu, surface)?.map(map);
-        (desc.base_color, desc.roughness) = (Vec3::ONE.extend(surface.opacity), 1.0);
+        let [color, roughness, normals] = textures(gpu, surface)?;
+        let blurred =
+            |map: Map| Map { sampler: Sampler { anisotropic: false, ..map.sampler }, ..map };
+        (desc.base_color, desc.base_color_map) =
+            (Vec3::ONE.extend(surface.opacity), color.and_then(map));
+        desc.normal_map = normals.and_then(map).map(blurred);
+        desc.metallic_roughness_map = roughness.and_then(map).map(blurred);
+        if desc.metallic_roughness_map.is_some() {
+            desc.roughness = 1.0;
+        }
     }
     Ok(Material::new(desc)?)
 }
