@@ -1,0 +1,3 @@
+void main() {
+    pixel = incoming.extra * step(length(incoming.uv), 1.0);
+}

@@ -1,0 +1,3 @@
+void main() {
+    pixel = incoming.extra;
+}
