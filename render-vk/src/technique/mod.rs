@@ -2,6 +2,7 @@
 
 mod ao;
 mod bindings;
+mod color_removal;
 mod environment;
 mod light;
 mod ssr;
@@ -10,6 +11,7 @@ mod volumes;
 
 pub use ao::{AmbientOcclusion, AoMethod, AoSettings};
 pub(crate) use bindings::Bindings;
+pub use color_removal::ColorRemoval;
 pub use environment::{Environment, Sky};
 pub(crate) use light::GpuLight;
 pub use light::{Light, LightKind};

@@ -1,6 +1,7 @@
 //! Draws with validation on, and checks the pictures against geometry, formulas and each other.
 
 mod canvas;
+mod color_removal;
 mod custom;
 mod device;
 mod gltf;
