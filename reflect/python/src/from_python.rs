@@ -1,0 +1,194 @@
+//! Python objects as Rust values.
+
+use std::any::Any;
+
+use jogak_reflect::prelude::*;
+use jogak_reflect::{
+    Converter, Error, ErrorKind, MAX_DEPTH, Patch, Path, Record, Shape, Type, Value,
+};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyFrozenSet, PyInt, PyList};
+use pyo3::types::{PyMapping, PySet, PyString, PyTuple};
+
+use crate::error::raise;
+use crate::handle::Target;
+use crate::object::{Object, record_of};
+
+/// The common scalars, without reflection. After inlining, only the one line for `T` is left.
+/// `None` leaves the object to [`extract`], which also words the errors.
+#[inline(always)]
+pub(crate) fn extract_quickly<T: Reflect>(object: &Bound<PyAny>) -> Option<T> {
+    let mut found = None::<T>;
+    macro_rules! read {
+        ($($rust:ty),+: $python:ty => $read:expr) => {$(
+            if let Some(slot) = (&mut found as &mut dyn Any).downcast_mut::<Option<$rust>>() {
+                *slot = object.cast::<$python>().ok().and_then($read);
+                return found;
+            }
+        )+};
+    }
+    read!(bool: PyBool => |it| Some(it.is_true()));
+    read!(f64: PyAny => number);
+    read!(f32: PyAny => |it| number(it).map(|it| it as f32).filter(|it| it.is_finite()));
+    read!(i32, u32, i64, u64, usize: PyAny => integer);
+    read!(String: PyString => |it| it.to_str().ok().map(str::to_owned));
+    None
+}
+
+#[inline(always)]
+fn integer<T: TryFrom<i64>>(object: &Bound<PyAny>) -> Option<T> {
+    object.cast_exact::<PyInt>().ok()?.extract::<i64>().ok()?.try_into().ok()
+}
+
+#[inline(always)]
+fn number(object: &Bound<PyAny>) -> Option<f64> {
+    let float = object.cast_exact::<PyFloat>().ok().map(|float| float.value());
+    float.or_else(|| integer::<i32>(object).map(f64::from))
+}
+
+pub(crate) fn extract<T: Reflect>(object: &Bound<PyAny>) -> PyResult<T> {
+    let ty = Type::of::<T>();
+    Ok(*convert(ty, &to_value(object, ty, 0)?)?.downcast().expect("the type asked for"))
+}
+
+fn convert(ty: &'static Type, value: &Value) -> PyResult<Box<dyn Reflect>> {
+    Converter { check_ranges: true, ..Converter::default() }.convert(ty, value).map_err(raise)
+}
+
+/// A struct made from arguments, each of which passes through its setter.
+pub(crate) fn build(
+    ty: &'static Type,
+    given: &[Bound<PyAny>],
+    named: Option<&Bound<PyDict>>,
+    depth: usize,
+) -> PyResult<Box<dyn Reflect>> {
+    let record = record_of(ty).ok_or_else(|| raise(Error::mismatch("a struct", ty)))?;
+    let values = fields(record, given, named, depth)?;
+    // A vector has no setters, and must be given whole.
+    let mut value = match ty.construct() {
+        Ok(default) if !record.is_vector() => default,
+        _ => convert(ty, &values)?,
+    };
+    Patch::new().set(Path::ROOT, values).apply(&mut *value).map_err(raise)?;
+    Ok(value)
+}
+
+fn fields(
+    record: &Record,
+    given: &[Bound<PyAny>],
+    named: Option<&Bound<PyDict>>,
+    depth: usize,
+) -> PyResult<Value> {
+    let all = record.fields();
+    if given.len() > all.len() {
+        return Err(raise(Error::mismatch(format_args!("{} values", all.len()), given.len())));
+    }
+    let mut found = Vec::from_iter(all.iter().zip(given.iter().cloned()));
+    for (name, object) in named.into_iter().flatten() {
+        let name: &str = name.extract()?;
+        let index = record.position(name).ok_or_else(|| raise(record.no_such_field(name)))?;
+        if index < given.len() {
+            return Err(PyTypeError::new_err(format!("`{name}` is given twice")));
+        }
+        found.push((&all[index], object));
+    }
+    let values = found
+        .into_iter()
+        .map(|(field, it)| Ok((field.name().clone(), to_value(&it, field.ty(), depth + 1)?)));
+    values.collect::<PyResult<_>>().map(Value::Struct)
+}
+
+/// What the converter makes a `ty` of. It leaves most checks to the converter.
+pub(crate) fn to_value(object: &Bound<PyAny>, ty: &'static Type, depth: usize) -> PyResult<Value> {
+    if depth > MAX_DEPTH / 2 {
+        return Err(raise(ErrorKind::TooDeep.into()));
+    }
+    let mismatch = || {
+        raise(Error::mismatch(
+            ty,
+            object.get_type().name().map_or(String::new(), |it| it.to_string()),
+        ))
+    };
+    let (ours, dict) = (object.cast::<Object>().ok().map(Bound::get), object.cast::<PyDict>().ok());
+    if let Some(target) = ty.kind::<Target>() {
+        let ours = ours.filter(|ours| ours.ty == (target.ty)()).ok_or_else(mismatch)?;
+        let id = ours.place.id().ok_or_else(mismatch)?;
+        return ours.place.read(|_| Ok(Value::from_fields([("id", id.into())])));
+    }
+    let items = (object.is_instance_of::<PyList>()
+        || object.is_instance_of::<PyTuple>()
+        || object.is_instance_of::<PySet>()
+        || object.is_instance_of::<PyFrozenSet>()
+        || object.is_instance_of::<PyBytes>())
+    .then(|| object.try_iter()?.collect::<PyResult<Vec<_>>>())
+    .transpose()?;
+    let each = |items: &[Bound<PyAny>], ty| {
+        items.iter().map(|item| to_value(item, ty, depth + 1)).collect::<PyResult<_>>()
+    };
+    let entries = |key_type, value_type| {
+        let pairs = object.cast::<PyMapping>().map_err(|_| mismatch())?.items()?;
+        let entry = |pair: Bound<PyAny>| {
+            let key = to_value(&pair.get_item(0)?, key_type, depth + 1)?;
+            Ok((key, to_value(&pair.get_item(1)?, value_type, depth + 1)?))
+        };
+        pairs.iter().map(entry).collect::<PyResult<_>>().map(Value::Map)
+    };
+    let any = Type::of::<Value>();
+    match (ty.shape(), ours, &items) {
+        (Shape::Option(_), ..) if object.is_none() => Ok(Value::Option(None)),
+        (Shape::Option(it), ..) => Ok(Some(to_value(object, it.inner(), depth + 1)?).into()),
+        (Shape::Pointer(it), ..) => to_value(object, it.inner(), depth + 1),
+        (Shape::Adapter(it), ..) => to_value(object, it.stored(), depth + 1),
+        (Shape::Struct(it), ..) if it.is_newtype() => {
+            fields(it, std::slice::from_ref(object), None, depth)
+        }
+        (Shape::Struct(it), ..) if it.fields().is_empty() && object.is_none() => Ok(Value::UNIT),
+        (Shape::Struct(it), _, Some(items))
+            if it.is_tuple() && it.fields().len() == items.len() =>
+        {
+            fields(it, items, None, depth)
+        }
+        (Shape::Struct(it), ..) if dict.is_some() || (it.is_vector() && items.is_some()) => {
+            build(ty, &items.unwrap_or_default(), dict, depth)?.to_value().map_err(raise)
+        }
+        (Shape::Struct(_) | Shape::Dynamic, Some(ours), _) if ours.ty == ty || ty == any => {
+            ours.stored()
+        }
+        (Shape::Object(_), Some(ours), _) => {
+            Ok(Value::Object(ours.ty.qualified_name().clone(), Box::new(ours.stored()?)))
+        }
+        (Shape::List(it), _, Some(items)) => each(items, it.item()).map(Value::List),
+        (Shape::Map(it), _, Some(items)) if it.is_set() => each(items, it.key()).map(Value::Set),
+        (Shape::Map(it), ..) => entries(it.key(), it.value()),
+        (Shape::Enum(it), ..) if dict.is_some_and(|dict| dict.len() == 1) => {
+            let (name, payload) = dict.into_iter().flatten().next().ok_or_else(mismatch)?;
+            let variant = &it.variants()[it.position(name.extract()?).map_err(raise)?];
+            let values = match (variant.record(), payload.cast::<PyDict>()) {
+                (record, _) if record.is_newtype() => fields(record, &[payload], None, depth),
+                (record, Ok(named)) => fields(record, &[], Some(named), depth),
+                (record, _) => fields(record, &payload.extract::<Vec<_>>()?, None, depth),
+            };
+            Ok(Value::Variant(variant.name().clone(), Box::new(values?)))
+        }
+        (Shape::Dynamic, _, Some(items)) => each(items, any).map(Value::List),
+        (Shape::Dynamic, ..) if dict.is_some() => entries(any, any),
+        (Shape::Dynamic, ..) if object.is_none() => Ok(Value::Option(None)),
+        (Shape::Scalar(_) | Shape::Enum(_) | Shape::Dynamic, ..) => {
+            scalar(object).ok_or_else(mismatch)
+        }
+        _ => Err(mismatch()),
+    }
+}
+
+fn scalar(object: &Bound<PyAny>) -> Option<Value> {
+    if object.is_instance_of::<PyBool>() {
+        object.extract().ok().map(Value::Bool)
+    } else if object.is_instance_of::<PyString>() {
+        object.extract().ok().map(Value::String)
+    } else if object.is_instance_of::<PyInt>() {
+        object.extract().map(Value::Int).or_else(|_| object.extract().map(Value::HugeInt)).ok()
+    } else {
+        object.extract().ok().map(Value::F64)
+    }
+}
