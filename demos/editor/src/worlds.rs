@@ -14,7 +14,8 @@ pub(crate) struct Worlds {
 pub(crate) struct Saved {
     assets: Assets,
     level: Value,
-    play: Option<Value>,
+    /// With what its prefabs made, which has moved on from their files.
+    play: Option<[Value; 2]>,
 }
 
 impl Worlds {
@@ -28,7 +29,8 @@ impl Worlds {
     }
 
     pub(crate) fn save(&self) -> Result<Saved> {
-        let play = self.play.as_ref().map(World::level_value).transpose()?;
+        let whole = |world: &World| anyhow::Ok([world.level_value()?, world.generated_value()?]);
+        let play = self.play.as_ref().map(whole).transpose()?;
         Ok(Saved { assets: self.level.assets().clone(), level: self.level.level_value()?, play })
     }
 }
@@ -37,14 +39,21 @@ impl Saved {
     /// `host` is as for [`level_types`]. The report is of the level's fields.
     pub(crate) fn load(&self, types: &Registry, host: Option<u64>) -> Result<(Worlds, Report)> {
         let (level, report) = load(&self.level, &self.assets, level_types(types, host))?;
-        let play = self.play.as_ref().map(|play| load(play, &self.assets, types)).transpose()?;
-        Ok((Worlds { level, play: play.map(|(world, _)| world) }, report))
+        let running = |[actors, generated]: &[Value; 2]| {
+            let (mut world, _) = load(actors, &self.assets, types)?;
+            world.restore_generated(converter(types).convert_to(generated)?)?;
+            anyhow::Ok(world)
+        };
+        Ok((Worlds { level, play: self.play.as_ref().map(running).transpose()? }, report))
     }
 }
 
+fn converter(types: &Registry) -> Converter<'_> {
+    Converter { registry: Some(types), drop_unknown_fields: true, ..Converter::default() }
+}
+
 fn load(actors: &Value, assets: &Assets, types: &Registry) -> Result<(World, Report)> {
-    let mut converter =
-        Converter { registry: Some(types), drop_unknown_fields: true, ..Converter::default() };
+    let mut converter = converter(types);
     let world = build(Level::new(converter.convert_to(actors)?), assets, types)?;
     Ok((world, converter.report))
 }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::actor::{assign_guids, derive_guid, map_guids, walk};
 use crate::error::ensure;
+use crate::world::object_name;
 use crate::{Actor, ActorData, Component, Error, Level, Result, World};
 
 /// Puts the actors of another level file below this one. They are made again when that file changes.
@@ -52,6 +53,31 @@ pub(crate) struct Prefabs {
 struct Expanded(AssetPath);
 
 impl World {
+    /// What [`World::level_value`] leaves out: the actors that prefabs made, as they are now.
+    pub fn generated_value(&self) -> Result<Value> {
+        let made = self.actors().filter(|&actor| self.is_generated(actor));
+        Ok(Value::List(made.map(|actor| self.actor_value(actor)).collect::<Result<_>>()?))
+    }
+
+    /// Takes [`World::generated_value`] from a world of the same level, so that a running game goes
+    /// on after a reload.
+    pub fn restore_generated(&mut self, actors: Vec<ActorData>) -> Result<()> {
+        let living = HashSet::<_>::from_iter(actors.iter().filter_map(|actor| actor.guid));
+        for ActorData { guid, info, transform, components, children } in actors {
+            let Some(actor) = guid.and_then(|guid| self.find(guid)) else { continue };
+            for old in self.component_values(actor)? {
+                self.remove_named(actor, object_name(&old))?;
+            }
+            components.into_iter().try_for_each(|it| self.insert_dynamic(actor, it))?;
+            self.insert(actor, info).and(self.insert(actor, transform))?;
+            self.spawn_all(children, Some(actor), None, false)?;
+            self.expand_prefabs();
+        }
+        let is_gone = |&it: &Actor| self.is_generated(it) && !living.contains(&self.guid(it));
+        Vec::from_iter(self.actors().filter(is_gone)).into_iter().for_each(|it| self.despawn(it));
+        Ok(())
+    }
+
     pub(crate) fn reload_prefabs(&mut self, changed: &[AssetPath]) {
         for path in changed {
             let mut users = self.having::<Prefab>();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
-use jogak_engine::{ActorData, Assets, Atmosphere, Level, Light, LightKind};
+use jogak_engine::{ActorData, Assets, Atmosphere, Level, Light, LightKind, Mesh};
 
 use super::Session;
 use crate::autosave::Autosave;
@@ -48,7 +48,7 @@ impl Session {
         Ok(())
     }
 
-    /// Starts a level with a sky and a sun, in the same project.
+    /// Starts a level with a sky, a sun and ground, in the same project.
     fn start_afresh(&mut self) -> Result<()> {
         let (kind, direction) = (LightKind::Directional, Vec3::new(0.4, -0.8, -0.45));
         let sun = Light {
@@ -61,8 +61,11 @@ impl Session {
         };
         let sky = ActorData::new("Sky").with(Atmosphere::default());
         let sun = ActorData::new("Sun").at(Vec3::Y * 2.0).with(sun);
+        let mut ground =
+            ActorData::new("Ground").with(Mesh { color: Vec3::splat(0.4), ..Mesh::new(":plane") });
+        ground.transform.scale = Vec3::new(10.0, 1.0, 10.0);
         let assets = self.level().assets().clone();
-        self.replace_level(Level::new(vec![sky, sun]), &assets)?;
+        self.replace_level(Level::new(vec![sky, sun, ground]), &assets)?;
         (self.project.level, self.project.save) = (assets.root().map(PathBuf::from), None);
         self.screen.suggested_file = assets.root().unwrap_or("".as_ref()).join("new.json5");
         self.autosave = Autosave::new(self.project.autosaves().into_iter().collect());

@@ -65,13 +65,17 @@ impl Lens {
 
     /// Moves, without turning, until a box fills a part of the screen.
     pub(super) fn frame(&mut self, bounds: &Aabb, part: Rect) {
-        let radius = (bounds.min.distance(bounds.max) / 2.0).max(0.5);
-        let distance = radius * self.focal_length() / (part.size().length() * 0.4).max(1.0);
-        let position =
-            bounds.min.midpoint(bounds.max) - self.ray(part.center()).direction() * distance;
-        if position.is_finite() {
-            (self.position, self.distance) = (position, distance);
-        }
+        let (middle, ahead) =
+            (bounds.min.midpoint(bounds.max), self.ray(part.center()).direction());
+        let at = |distance| Self { position: middle - ahead * distance, distance, ..*self };
+        // The corners of a box are mostly empty, so they may stand out a little.
+        let room = part.scale_from_center(1.25);
+        let fits = |lens: &Self| {
+            let mut corners = edges(*bounds).flatten();
+            corners.all(|corner| lens.project(corner).is_some_and(|it| room.contains(it)))
+        };
+        let nearest = bounds.min.distance(bounds.max).max(2.0);
+        *self = (0..40).map(|step| at(nearest * 1.06f32.powi(step))).find(fits).unwrap_or(*self);
     }
 
     /// Draws the part of a line that is in front of the camera.

@@ -4,8 +4,11 @@ use crate::{Editor, edit_game, game, level_file, wait_until};
 
 #[test]
 fn a_running_level_gains_a_field_and_keeps_its_state() {
-    let (folder, path) =
-        level_file(r#"{name: "Top", components: [{Spinner: {speed: 1}}, {Gem: {carats: 5}}]}"#);
+    let (folder, path) = level_file(
+        r#"{name: "Top", components: [{Spinner: {speed: 1}}, {Gem: {carats: 5}}, {Prefab: {path: "part.json5"}}]}"#,
+    );
+    let part = r#"{version: 1, actors: [{name: "Part", components: [{Spinner: {speed: 3}}]}]}"#;
+    std::fs::write(folder.path().join("part.json5"), part).unwrap();
     let mut editor = Editor::new(Some(&path), game(folder.path()), None);
     editor.set("Top", "Spinner", "speed", 3.0);
     editor.ask(Request::Play(true));
@@ -22,6 +25,7 @@ fn a_running_level_gains_a_field_and_keeps_its_state() {
     });
     editor.ask(Request::Pause(false));
     assert_eq!((field(&editor, "turned"), field(&editor, "steps")), (turned, Some(8.0)));
+    assert_eq!(editor.number("Part", "Spinner", "turned"), turned, "a prefab's actor goes on too");
     assert_eq!(editor.number("Top", "Gem", "carats"), Some(5.0), "a type that is gone is kept");
 
     editor.ask(Request::Play(false));

@@ -16,7 +16,7 @@ pub(crate) fn short_name(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
-pub(super) fn object_name(value: &Value) -> &str {
+pub(crate) fn object_name(value: &Value) -> &str {
     if let Value::Object(name, _) = value { name } else { "" }
 }
 

@@ -9,7 +9,7 @@ mod tree;
 use std::sync::Arc;
 
 pub use changes::Changes;
-pub(crate) use components::{Unknown, short_name, to_object};
+pub(crate) use components::{Unknown, object_name, short_name, to_object};
 use glam::Affine3A;
 use jogak_reflect::{Guid, Registry};
 use jogak_serialize::Loader;
