@@ -112,7 +112,7 @@ impl Demo for App {
 
     fn panels(&mut self) -> Option<Box<dyn Panels>> {
         let interface = Interface::new(self.session.line());
-        Some(Box::new(Overlay { interface, input: Input::default(), has_fonts: false }))
+        Some(Box::new(Overlay { interface, input: Input::default(), is_set_up: false }))
     }
 
     fn may_close(&mut self) -> bool {
@@ -150,13 +150,15 @@ struct Overlay {
     interface: Interface,
     /// The last frame's. The camera moves before the gizmos are drawn, so that the two agree.
     input: Input,
-    has_fonts: bool,
+    is_set_up: bool,
 }
 
 impl Panels for Overlay {
     fn ui(&mut self, ui: &mut egui::Ui, view: &mut View) {
-        if !std::mem::replace(&mut self.has_fonts, true) {
+        if !std::mem::replace(&mut self.is_set_up, true) {
             jogak_shell::add_korean_font(ui.ctx());
+            // A click that straddles a slow frame is still a click.
+            ui.ctx().options_mut(|options| options.input_options.max_click_duration = 5.0);
         }
         let mut input = std::mem::take(&mut self.input);
         if !self.interface.may_steer() {

@@ -28,7 +28,7 @@ pub(super) struct Drawer {
 impl Drawer {
     pub(super) fn show(&mut self, ui: &mut Ui, desk: Desk, ahead: Ray) {
         let shown = desk.shown;
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let messages = match shown.problems.len() {
                 0 => "Messages".into(),
                 count => format!("Messages (⚠ {count})"),
