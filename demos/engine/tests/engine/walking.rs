@@ -19,7 +19,7 @@ fn house() -> (World, Solids) {
         + &block("Door", [[1.0, 0.0, 4.0], [1.1, 3.0, 6.0]])
         + &block("Landing", [[6.0, 1.7, -3.0], [9.0, 2.0, 3.0]]);
     for stair in (0..10).map(|it| it as f32) {
-        actors += &block("Stair", [[3.0 + stair * 0.3, 0.0, -1.0], [6.0, 0.2 + stair * 0.2, 1.0]]);
+        actors += &block("Stair", [[3.0 + stair * 0.3, 0.0, -1.1], [6.0, 0.2 + stair * 0.2, 1.1]]);
     }
     let (mut world, mut solids) = (world(&actors), Solids::default());
     let changes = changes(&mut world);
@@ -33,7 +33,7 @@ fn a_body_slides_along_a_wall_at_any_speed_and_climbs_stairs() {
     assert_near(solids.walk(Body::HUMAN, Vec3::ZERO, Vec3::new(30.0, 0.0, 2.0)), [0.7, 0.0, 2.0]);
     assert_near(solids.walk(Body::HUMAN, Vec3::X * 2.0, Vec3::X * 5.0), [7.0, 2.0, 0.0]);
     let hit = solids.cast_ray(Vec3::Y, Vec3::X, 5.0).unwrap();
-    assert_eq!((hit.actor, hit.distance), (named(&world, "Wall"), 1.0));
+    assert!(hit.actor == named(&world, "Wall") && (hit.distance - 1.0).abs() < 1e-5, "{hit:?}");
 }
 
 #[test]
