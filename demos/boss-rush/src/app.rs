@@ -166,7 +166,10 @@ impl App {
         };
         let (data, restored) = (&self.assets.data, self.world.restored);
         match line {
-            "Quit" => stage.quit = true,
+            "Quit" => {
+                stage.quit = true;
+                return Ok(());
+            }
             "Go on" => {}
             "Try again" => self.world = World::new(data, restored, self.world.fight()),
             "Back to the hall" => {

@@ -56,10 +56,7 @@ def play() -> None:
 
 def follow_menu() -> None:
     if world.screen == "paused":
-        if game.pressed("Attack"):
-            restart()
-            world.show("title")
-        elif game.pressed("Pause") or game.pressed("Jump"):
+        if game.pressed("Pause") or game.pressed("Jump"):
             world.show("playing")
     elif world.screen == "title":
         if game.pressed("Jump"):
@@ -74,14 +71,8 @@ def follow_menu() -> None:
             world.show("won")
     elif world.steps_on_screen > HUSH and game.pressed("Jump"):
         if world.screen == "won":
-            restart()
-        else:
-            levels.enter(world.level)
-
-
-def restart() -> None:
-    world.banked = 0
-    levels.enter(0)
+            world.level = world.banked = 0
+        levels.enter(world.level)
 
 
 def draw() -> None:
@@ -101,7 +92,7 @@ def draw() -> None:
     game.sprite("gem", WIDTH - 40, 17, 0, False, False)
     game.text(f"{world.gems:02}", WIDTH - 20, 11, 2, "w")
     if world.screen == "paused":
-        banner("PAUSED", "SLASH TO GIVE UP", "JUMP TO GO ON")
+        banner("PAUSED", level.name, "JUMP TO GO ON")
     elif world.screen == "lost":
         banner("THE FLAME IS OUT", level.name, "JUMP TO TRY AGAIN")
     elif world.screen == "won":

@@ -48,6 +48,9 @@ class Version:
         if name not in self.sources:
             return __import__(name, globals, locals, fromlist, level)
         file, text = self.sources[name]
+        if b"\0" in text:  # Python's own error for this does not name the file.
+            line = text.partition(b"\0")[0].count(b"\n") + 1
+            raise SyntaxError("a zero byte; save the file as UTF-8", (file, line, None, None))
         code = compile(text, file, "exec", dont_inherit=True)
         module = self.modules[name] = ModuleType(self.prefix + name)
         vars(module).update(__builtins__=self.builtins, __file__=file)

@@ -18,6 +18,8 @@ fn an_error_has_its_place_and_traceback() {
     let mut fail = |name| scripts.call::<()>(name, ()).unwrap_err().to_string();
     assert_eq!(fail("main.leave"), "main.py:5: SystemExit: 3");
     assert_eq!(fail("main.absent"), "NameError: the scripts have no function `main.absent`");
+    let wide = scripts.load([("wide.py", b"\xff\xfex\0")]).unwrap_err().to_string();
+    assert_eq!(wide, "wide.py:1: SyntaxError: a zero byte; save the file as UTF-8");
 }
 
 #[test]

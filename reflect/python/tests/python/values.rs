@@ -159,6 +159,54 @@ def stale():
     assert_eq!(handle.with(|_| ()), Err(HandleError::Stale));
 }
 
+#[derive(Reflect, Default)]
+struct Chest {
+    spare: Option<Item>,
+    boxed: Box<Item>,
+    by_slot: BTreeMap<u8, Item>,
+    owner: Option<Handle<Hero>>,
+    #[reflect(get = Self::doubled)]
+    gold: u32,
+    mood: Mood,
+    extra: Value,
+}
+
+impl Chest {
+    fn doubled(&self) -> u32 {
+        self.gold * 2
+    }
+}
+
+#[test]
+fn every_kind_of_field_is_read_and_changed_in_place_from_any_thread() {
+    let (hero, chest) = (Shared::new(Hero::default()), Shared::new(Chest::default()));
+    let mut scripts = scripts(
+        host(),
+        r#"
+def fill(chest, hero):
+    assert chest.spare is None and chest.owner is None
+    chest.spare, chest.by_slot, chest.owner, chest.gold = Item(1), {7: Item(2)}, hero, 21
+    chest.spare.count += 1
+    chest.boxed.count += 3
+    chest.by_slot[7].count += 2
+    chest.owner.health = 5
+    chest.mood, chest.extra = {"Lost": (1, 2)}, {"a": [1]}
+    assert (chest.gold, chest.owner, chest.mood, chest.extra) == (42, hero, {"Lost": (1, 2)}, {"a": [1]})
+    orphan, chest.owner = chest.by_slot[7], None
+    def change(): chest.by_slot[8] = orphan
+    raises(TypeError, "assignment", change)
+"#,
+    );
+    let handles = (chest.handle(), hero.handle());
+    std::thread::spawn(move || scripts.call::<()>("main.fill", handles).unwrap()).join().unwrap();
+    let chest = chest.lock();
+    assert_eq!(
+        [chest.spare.as_ref().unwrap().count, chest.boxed.count, chest.by_slot[&7].count],
+        [2, 3, 4]
+    );
+    assert_eq!((chest.gold, chest.owner, hero.lock().health), (21, None, 5));
+}
+
 #[test]
 fn closures_are_freed_with_their_scripts() {
     let (mut module, token) = (host(), Arc::new(7));
