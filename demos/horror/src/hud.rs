@@ -169,7 +169,7 @@ impl Hud {
         canvas: &mut Canvas,
     ) -> Result<()> {
         let mut pen = Pen { canvas, font: &mut self.font, picture: input.size.as_vec2() };
-        pen.veil(Vec4::W * 0.25 * tint.w);
+        pen.veil(Vec4::W * 0.35 * tint.w);
         pen.text(heading, vec2(0.066, 0.14), 0.0, 0.1, PALE * tint)?;
         pen.text(text, vec2(0.07, 0.275), 0.0, 0.03, BLUE * tint)?;
         pen.text(crate::controls::HELP, vec2(0.07, 0.9), 0.0, 0.022, PALE.with_w(0.6) * tint)

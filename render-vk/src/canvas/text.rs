@@ -66,17 +66,17 @@ impl Font {
 
     /// Turns spaces into line breaks, so that no line of more than one word is wider than `width`.
     pub fn wrap(&self, text: &str, size: f32, width: f32) -> String {
-        let (mut wrapped, mut line) = (String::with_capacity(text.len()), 0);
+        let (mut wrapped, mut used) = (String::with_capacity(text.len()), 0.0);
+        let space = self.measure(" ", size).x;
         for word in text.split_inclusive([' ', '\n']) {
-            let start = wrapped.len();
+            let length = self.measure(word.trim_end(), size).x;
+            if used > 0.0 && used + length > width {
+                wrapped.pop();
+                wrapped.push('\n');
+                used = 0.0;
+            }
             wrapped += word;
-            if start > line && self.measure(wrapped[line..].trim_end(), size).x > width {
-                wrapped.replace_range(start - 1..start, "\n");
-                line = start;
-            }
-            if word.ends_with('\n') {
-                line = wrapped.len();
-            }
+            used = if word.ends_with('\n') { 0.0 } else { used + length + space };
         }
         wrapped
     }

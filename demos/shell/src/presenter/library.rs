@@ -231,7 +231,12 @@ impl Library {
         Ok(())
     }
 
-    pub(super) fn effect(&mut self, assets: &Assets, particles: &Particles) -> Option<Arc<Effect>> {
+    /// A file that does not load gives `None`, and is among the problems.
+    pub(super) fn effect(
+        &mut self,
+        assets: &Assets,
+        particles: &Particles,
+    ) -> Result<Option<Arc<Effect>>> {
         let load = || -> Result<_> {
             let file: EffectFile = jogak_text::from_slice(&assets.read(&particles.path)?)?;
             let build = |effect: NamedEffect| {
@@ -241,12 +246,15 @@ impl Library {
             file.effects.into_iter().map(build).collect()
         };
         let load = || load().context(particles.path.clone());
-        let effects =
-            (!particles.path.is_empty()).then(|| self.effects.get(&particles.path, load))??;
-        let named = effects
-            .iter()
-            .find(|(name, _)| *name == particles.effect || particles.effect.is_empty());
-        named.map(|(_, effect)| effect.clone())
+        let Particles { path, effect: wanted } = particles;
+        let effects = (!path.is_empty()).then(|| self.effects.get(path, load)).flatten();
+        let find = |effects: &Vec<(String, Arc<Effect>)>| {
+            let named = effects.iter().find(|(name, _)| name == wanted || wanted.is_empty());
+            named
+                .map(|(_, effect)| effect.clone())
+                .with_context(|| format!("{path} has no effect {wanted:?}"))
+        };
+        effects.map(find).transpose()
     }
 }
 

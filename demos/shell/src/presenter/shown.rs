@@ -49,7 +49,7 @@ impl Shown {
         self.follow_light(world.get_enabled::<Light>(actor).map(|light| convert(&light)), scene)?;
         let effect = world
             .get_enabled::<Particles>(actor)
-            .and_then(|it| library.effect(world.assets(), &it));
+            .map_or(Ok(None), |it| library.effect(world.assets(), &it))?;
         self.follow_effect(
             effect,
             u32::from_le_bytes(std::array::from_fn(|at| world.guid(actor).0[at])),
