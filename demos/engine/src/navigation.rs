@@ -10,6 +10,11 @@ use crate::{Body, Solids};
 
 /// The side of a cell, in metres.
 const CELL: f32 = 0.25;
+/// Heights are rounded finely, as each stair is a floor of its own.
+const PITCH: Vec3 = Vec3::new(CELL, 0.02, CELL);
+/// Levels are built on round numbers. A cell on the very edge of a stair could be stood in and never
+/// reached, so the grid keeps off them.
+const ORIGIN: Vec3 = Vec3::new(0.0173, 0.0, 0.0173);
 
 /// A* over a grid whose cells are probed in the [`Solids`] as the search reaches them, so it follows
 /// stairs, and sees a door open at once.
@@ -23,9 +28,8 @@ pub struct Navigator {
     frontier: BinaryHeap<Reverse<(u32, [i32; 3])>>,
 }
 
-/// Heights are rounded finely, as each stair is a floor of its own.
 fn cell_of(point: Vec3) -> IVec3 {
-    (point / Vec3::new(CELL, 0.02, CELL)).round().as_ivec3()
+    ((point - ORIGIN) / PITCH).round().as_ivec3()
 }
 
 impl Navigator {
@@ -110,7 +114,7 @@ impl Navigator {
         if let Some(&known) = self.stands.get(&cell) {
             return known;
         }
-        let found = self.stand(solids, cell.as_vec3() * Vec3::new(CELL, 0.02, CELL));
+        let found = self.stand(solids, ORIGIN + cell.as_vec3() * PITCH);
         *self.stands.entry(cell).or_insert(found)
     }
 

@@ -40,6 +40,7 @@ struct Options {
 struct Tool {
     editor: Editor,
     preview: Preview,
+    fonts: std::sync::Once,
 }
 
 fn main() -> ExitCode {
@@ -52,7 +53,11 @@ fn main() -> ExitCode {
                 .with_context(|| format!("{} has no effect {name:?}", options.file.display()))?;
         }
         editor.transport.seek(options.time);
-        Ok(Tool { preview: Preview::new(gpu, &options.file, stage)?, editor })
+        Ok(Tool {
+            preview: Preview::new(gpu, &options.file, stage)?,
+            editor,
+            fonts: std::sync::Once::new(),
+        })
     })
 }
 
@@ -62,6 +67,7 @@ impl Demo for Tool {
     }
 
     fn ui(&mut self, _: &mut Stage, ui: &mut egui::Ui) {
+        self.fonts.call_once(|| _ = jogak_shell::add_korean_font(ui.ctx()));
         self.editor.show(ui);
     }
 

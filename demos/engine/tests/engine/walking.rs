@@ -19,7 +19,7 @@ fn house() -> (World, Solids) {
         + &block("Door", [[1.0, 0.0, 4.0], [1.1, 3.0, 6.0]])
         + &block("Landing", [[6.0, 1.7, -3.0], [9.0, 2.0, 3.0]]);
     for stair in (0..10).map(|it| it as f32) {
-        actors += &block("Stair", [[3.0 + stair * 0.3, 0.0, -1.1], [6.0, 0.2 + stair * 0.2, 1.1]]);
+        actors += &block("Stair", [[3.0 + stair * 0.3, 0.0, -1.0], [6.0, 0.2 + stair * 0.2, 1.0]]);
     }
     let (mut world, mut solids) = (world(&actors), Solids::default());
     let changes = changes(&mut world);
