@@ -1,4 +1,4 @@
-//! `./dev bench serialize`. `docs/serialize-performance.md` describes the cases.
+//! `./dev bench serialize`. `docs/performance.md` describes the cases.
 
 use std::any::TypeId;
 use std::fmt::Debug;

@@ -1,4 +1,4 @@
-//! `./dev bench spatial [CASE]`. See docs/spatial-performance.md.
+//! `./dev bench spatial [CASE]`. See docs/performance.md.
 
 mod cases;
 

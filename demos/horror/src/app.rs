@@ -55,12 +55,13 @@ impl App {
         // Shadows here are short and soft, and maps are redrawn as the hero nears their lamps.
         stage.settings.shadow_atlas_height = 2048;
 
-        // A run that must be the same each time neither reads nor overwrites the player's files.
+        // A run that must be the same each time neither reads nor adds to the player's files. Nor does
+        // one on an edited level, whose edits an old checkpoint would undo.
         let is_repeatable = options.shell.headless
             || options.shell.play.is_some()
             || options.shell.record.is_some();
-        let own_folder =
-            (!is_repeatable && !options.autoplay).then(|| jogak_shell::data_folder("horror"));
+        let own_folder = (!is_repeatable && !options.autoplay && options.assets.is_none())
+            .then(|| jogak_shell::data_folder("horror"));
         let folder = options.saves.clone().map(Ok).or(own_folder).transpose()?;
         let mut hud = Hud::new(gpu)?;
         let game = Game::new(assets)?;

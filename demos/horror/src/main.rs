@@ -24,7 +24,7 @@ struct Options {
     /// The model's clip map [default: FILE.json5 beside it, or else the map for KayKit's characters]
     #[arg(long, value_name = "F.json5", requires = "character")]
     clips: Option<PathBuf>,
-    /// Where checkpoints and settings are kept [default: your data folder; nowhere if headless or on tape]
+    /// Where checkpoints and settings are kept [default: your data folder; nowhere if headless, on tape or with --assets]
     #[arg(long, value_name = "DIR")]
     saves: Option<PathBuf>,
     /// Read the level and its assets from a folder, and reload the assets as they are saved

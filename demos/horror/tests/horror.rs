@@ -156,3 +156,21 @@ fn the_knight_walks_in_the_heros_place() {
     let report = play(folder.path(), 60, events, &["--character", &knight, "--validate"]);
     assert!(report["state"]["position"][0].as_f64() > Some(4.0));
 }
+
+#[test]
+fn an_open_door_lets_the_hero_out_from_behind_it() {
+    use horror_game::{Controls, Game};
+    use jogak_engine::prelude::*;
+
+    let assets = jogak_engine::Assets::folder(concat!(env!("CARGO_MANIFEST_DIR"), "/assets"));
+    let mut game = Game::new(assets.unwrap()).unwrap();
+    let [hero, floor] = ["Hero", "Floor 2"].map(|name| game.world.find_named(name).unwrap());
+    game.world.set_parent(hero, Some(floor), None).unwrap();
+    game.world.get_mut::<Transform>(hero).unwrap().translation = Vec3::new(39.4, 0.0, 2.15);
+    let opening = [Controls { interact: true, ..Controls::default() }; 120];
+    let backing = [Controls { movement: Vec2::NEG_Y, ..Controls::default() }; 120];
+    opening.iter().chain(&backing).for_each(|controls| game.step(Some(controls)).unwrap());
+    let door = game.world.find_named("Stair door 2").unwrap();
+    assert!(game.world.get::<horror_game::Door>(door).unwrap().is_open);
+    assert!(game.feet().x < 38.0 && (game.feet().y - 3.2).abs() < 0.01, "{}", game.feet());
+}

@@ -16,6 +16,8 @@ pub(crate) fn presets() -> EffectFile {
 pub(crate) struct Document {
     pub(crate) file: EffectFile,
     pub(crate) path: PathBuf,
+    /// Why unsaved edits could not be brought back.
+    pub(crate) warning: Option<String>,
     /// `file` as of the last step, and as it is on the disk.
     settled: EffectFile,
     saved: Option<EffectFile>,
@@ -36,13 +38,19 @@ impl Document {
             file,
             path: path.into(),
             saved,
+            warning: None,
             undo: Vec::new(),
             redo: Vec::new(),
         };
-        if let Some(draft) = read(&document.draft_path())? {
-            document.file = draft;
-            document.settle()?;
+        match read(&document.draft_path()) {
+            Ok(draft) => document.file = draft.unwrap_or_else(|| document.settled.clone()),
+            Err(error) => {
+                let aside = document.draft_path().with_added_extension("damaged");
+                std::fs::rename(document.draft_path(), &aside)?;
+                document.warning = Some(format!("{error}. It is now {}", aside.display()));
+            }
         }
+        document.settle()?;
         Ok(document)
     }
 
@@ -58,6 +66,11 @@ impl Document {
     pub(crate) fn settle(&mut self) -> Result<()> {
         if self.file == self.settled {
             return Ok(());
+        }
+        // Not sooner, as a duration passes through 1 while 10 is typed.
+        for emitter in self.file.effects.iter_mut().flat_map(|effect| &mut effect.emitters) {
+            let last = emitter.duration.next_down();
+            emitter.bursts.iter_mut().for_each(|burst| burst.time = burst.time.min(last));
         }
         self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO - 1));
         self.undo.push(std::mem::replace(&mut self.settled, self.file.clone()));
@@ -81,6 +94,7 @@ impl Document {
     }
 
     pub(crate) fn save(&mut self) -> Result<()> {
+        self.settle()?;
         write_file(&self.path, jogak_text::to_string(&self.file)?.as_bytes())?;
         self.saved = Some(self.file.clone());
         self.keep_draft()

@@ -71,6 +71,10 @@ impl Demo for Tool {
         self.editor.show(ui);
     }
 
+    fn finish(&mut self) -> Result<()> {
+        self.editor.document.settle()
+    }
+
     fn state(&self, _: &Stage) -> serde_json::Value {
         serde_json::json!({"problem": self.editor.problem, "saved": self.editor.document.is_saved()})
     }

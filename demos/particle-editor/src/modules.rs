@@ -102,7 +102,6 @@ fn force(ui: &mut Ui, emitter: &mut Emitter, label: &str, new: Affector) {
 fn bursts(ui: &mut Ui, emitter: &mut Emitter) {
     let last = emitter.duration.next_down();
     emitter.bursts.retain_mut(|burst| {
-        burst.time = burst.time.min(last);
         let row = |ui: &mut Ui| {
             ui.add(DragValue::new(&mut burst.count).range(1..=1_000_000));
             ui.add(drag(&mut burst.time, 0.0..=last).prefix("at ").suffix(" s"));

@@ -21,14 +21,14 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub(crate) fn new(document: Document) -> Self {
+    pub(crate) fn new(mut document: Document) -> Self {
         Self {
+            file_error: document.warning.take(),
             document,
             effect: 0,
             emitter: 0,
             transport: Transport::default(),
             problem: None,
-            file_error: None,
         }
     }
 
@@ -37,6 +37,10 @@ impl Editor {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui) {
+        // So that a drag elsewhere ends the typing, and becomes a step of its own.
+        ui.ctx().options_mut(|it| {
+            it.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses
+        });
         Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.toolbar(ui)));
         self.effect = self.effect.min(self.document.file.effects.len().saturating_sub(1));
         Panel::left("effects")

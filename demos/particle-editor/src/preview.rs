@@ -68,7 +68,7 @@ impl Preview {
             let built = self
                 .built_from
                 .as_ref()
-                .map(|it| jogak_shell::build_effect(&self.gpu, &self.assets, it));
+                .map(|it| jogak_shell::build_effect(&self.gpu, &self.assets, "", it));
             editor.problem = built
                 .transpose()
                 .map(|effect| self.effect = effect)

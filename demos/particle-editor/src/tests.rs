@@ -122,3 +122,23 @@ fn looking_changes_nothing_and_unsaved_edits_come_back() {
     click(window, "Undo");
     assert!(window.state().document.is_saved());
 }
+
+#[test]
+fn a_damaged_draft_is_put_aside_and_typing_a_duration_keeps_the_bursts() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("effects.json5.unsaved"), "{effects: [").unwrap();
+    let window = &mut open(&folder.path().join("effects.json5"));
+    assert!(folder.path().join("effects.json5.unsaved.damaged").exists());
+    click(window, "embers");
+    window.get_by_label("Duration").focus();
+    window.run_steps(2);
+    window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    for digit in ["1", "0"] {
+        window.event(Event::Text(digit.into()));
+        window.run_steps(3);
+    }
+    window.key_press(Key::Enter);
+    window.run_steps(3);
+    let embers = &file(window).effects[0].emitters[2];
+    assert_eq!((embers.duration, embers.bursts[1].time), (10.0, 1.4));
+}

@@ -1,4 +1,4 @@
-//! Wall time for each frame, with the GPU drained at the end. `docs/render-performance.md` has the method.
+//! Wall time for each frame, with the GPU drained at the end. `docs/performance.md` has the method.
 //!
 //! Cases begin with `gpu/` on a GPU, at 1920×1080, and with `cpu/` on a software driver, at 640×360.
 

@@ -16,8 +16,8 @@ use jogak_engine::prelude::*;
 use jogak_engine::{
     Activator, Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids,
 };
+use things::Milestone;
 pub use things::{Door, Pickup};
-use things::{Interact, Milestone};
 
 jogak_engine::export!();
 
@@ -57,6 +57,17 @@ impl Game {
         let mut world = World::new(assets);
         let level = Level::from_bytes(&world.assets().read("level.json5")?, &world.loader());
         world.add_level(level.map_err(|error| Error::asset("level.json5", error))?.value)?;
+        // A game could not be won if the hero's keys went back to a checkpoint and the world's did not.
+        let stateful = [
+            World::having::<Hero>,
+            World::having::<Enemy>,
+            World::having::<Door>,
+            World::having::<Pickup>,
+            World::having::<Trigger>,
+        ];
+        for actor in stateful.map(|having| having(&world)).concat() {
+            world.get_mut::<Info>(actor).into_iter().for_each(|info| info.saveable = true);
+        }
         let mut game = Self {
             world,
             changes: Changes::default(),
@@ -80,7 +91,8 @@ impl Game {
     fn take_stock(&mut self) -> Result<()> {
         let hero = self.world.having::<Hero>().first().copied();
         self.hero = hero.ok_or(Error::Invalid("no actor has a Hero component".into()))?;
-        self.usable = self.world.implementing::<dyn Interact>();
+        // A trigger may enable one later, and until then its interface does not answer.
+        self.usable = [self.world.having::<Door>(), self.world.having::<Pickup>()].concat();
         self.settle();
         Ok(())
     }

@@ -6,6 +6,8 @@ use crate::{Cue, Game, Hero};
 
 /// How near the hero's chest must be.
 const REACH: f32 = 1.6;
+/// In radians. Any wider, and a door beside a wall could shut the hero in behind it.
+const OPEN: f32 = 1.5;
 const DOOR_WIDTH: f32 = 1.08;
 
 /// The interface of all that answers to the "use" key.
@@ -51,7 +53,7 @@ pub struct Door {
 
 impl Step for Door {
     fn step(&mut self, actor: Actor, world: &mut World, seconds: f32) {
-        let swing = ((1.75 - self.angle) * 4.0).min(2.4) * seconds;
+        let swing = ((OPEN - self.angle) * 4.0).min(2.4) * seconds;
         if self.is_open
             && swing > 1e-3
             && let Some(transform) = world.get_mut::<Transform>(actor)

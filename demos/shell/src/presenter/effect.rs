@@ -7,14 +7,21 @@ use jogak_render_vk::particles::{Effect, EffectAssets, EffectDesc, Look, NamedEf
 
 use super::{pattern, prop};
 
-/// An emitter's `texture` is the path of an image, and its meshes are the built-in ones, such as `:box`.
-pub fn build_effect(gpu: &Gpu, assets: &Assets, effect: &NamedEffect) -> Result<Effect> {
+/// An emitter's `texture` is the path of an image from `folder`, which is that of the effect's file:
+/// empty, or ending in a slash. Its meshes are the built-in ones, such as `:box`.
+pub fn build_effect(
+    gpu: &Gpu,
+    assets: &Assets,
+    folder: &str,
+    effect: &NamedEffect,
+) -> Result<Effect> {
     let mut named = EffectAssets::default();
     for emitter in &effect.emitters {
         if let Some(path) = &emitter.texture {
             named.textures.insert(
                 path.clone(),
-                pattern::image(gpu, &assets.read(path)?).context(path.clone())?,
+                pattern::image(gpu, &assets.read(&format!("{folder}{path}"))?)
+                    .context(path.clone())?,
             );
         }
         let born_in = if let Shape::Mesh(name) = &emitter.shape { Some(name) } else { None };

@@ -237,10 +237,11 @@ impl Library {
         assets: &Assets,
         particles: &Particles,
     ) -> Result<Option<Arc<Effect>>> {
+        let folder = particles.path.trim_end_matches(|it| it != '/' && it != '\\');
         let load = || -> Result<_> {
             let file: EffectFile = jogak_text::from_slice(&assets.read(&particles.path)?)?;
             let build = |effect: NamedEffect| {
-                let built = super::build_effect(&self.gpu, assets, &effect)?;
+                let built = super::build_effect(&self.gpu, assets, folder, &effect)?;
                 Ok((effect.name, Arc::new(built)))
             };
             file.effects.into_iter().map(build).collect()
