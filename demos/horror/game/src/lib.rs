@@ -14,7 +14,7 @@ pub use hero::{Controls, Hero};
 use jogak_engine::jogak_serialize::checkpoint::Checkpoint;
 use jogak_engine::prelude::*;
 use jogak_engine::{
-    Activator, Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids,
+    Activator, Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids, Trigger,
 };
 use things::Milestone;
 pub use things::{Door, Pickup};
