@@ -38,7 +38,7 @@ impl Quality {
 }
 
 /// Presets and render scales, from the dearest to the cheapest, with a guess at what each costs.
-const LADDER: [(Quality, f32, f32); 8] = [
+const LADDER: [(Quality, f32, f32); 9] = [
     (Quality::High, 1.0, 1.0),
     (Quality::High, 0.85, 0.75),
     (Quality::Medium, 0.85, 0.65),
@@ -47,6 +47,7 @@ const LADDER: [(Quality, f32, f32); 8] = [
     (Quality::Low, 0.55, 0.25),
     (Quality::Low, 0.43, 0.17),
     (Quality::Low, 0.33, 0.12),
+    (Quality::Low, 0.25, 0.08),
 ];
 
 /// Frames whose median decides, so that one hitch changes nothing.
