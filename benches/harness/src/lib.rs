@@ -8,7 +8,9 @@
 //! suite.finish()?;
 //! # std::io::Result::Ok(())
 //! ```
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
+
+mod heap;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,23 +18,28 @@ use std::{fs, io};
 
 pub use criterion;
 use criterion::{Bencher, Criterion, SamplingMode};
+pub use heap::peak_heap;
 use serde::Serialize;
 
 const OURS: &str = "ours";
 
-/// One line of `target/bench/SUITE.json`. A case with no peer has null for both peer fields.
+/// One line of `target/bench/SUITE.json`. A case with no peer has null for the peer's fields.
 #[derive(Debug, PartialEq, Serialize)]
 struct Row<'a> {
     case: &'a str,
     peer: Option<&'a str>,
     ours_ns: f64,
     peer_ns: Option<f64>,
+    ours_bytes: usize,
+    peer_bytes: Option<usize>,
 }
 
 struct Timing {
     case: String,
     who: String,
     nanoseconds: f64,
+    /// The peak of the heap in one iteration, with the set-up that the routine does for it.
+    bytes: usize,
 }
 
 /// A named set of cases. Criterion's arguments apply, so `./dev bench SUITE box3` runs a part.
@@ -61,7 +68,7 @@ impl Suite {
     }
 
     /// Times a peer on the same work as [`Suite::ours`].
-    pub fn peer(&mut self, case: &str, peer: &str, routine: impl FnMut(&mut Bencher)) {
+    pub fn peer(&mut self, case: &str, peer: &str, mut routine: impl FnMut(&mut Bencher)) {
         // The layout that criterion gives to a group and a function in it.
         let folder = |name: &str| name.replace(['/', ':', '*', '?', '<', '>', '|', '^'], "_");
         let group_name = format!("{}/{case}", self.name);
@@ -72,21 +79,31 @@ impl Suite {
         let _ = fs::remove_file(&estimates);
 
         let mut group = self.criterion.benchmark_group(group_name);
-        group.sampling_mode(SamplingMode::Flat).bench_function(peer, routine);
+        // Criterion's first call is one iteration of warm-up, so counting it slows no sample.
+        let mut bytes = None;
+        group.sampling_mode(SamplingMode::Flat).bench_function(peer, |bencher| match bytes {
+            None => bytes = Some(peak_heap(|| routine(bencher))),
+            Some(_) => routine(bencher),
+        });
         group.finish();
-        if let Some(nanoseconds) = median(&estimates) {
-            self.timings.push(Timing { case: case.into(), who: peer.into(), nanoseconds });
+        if let Some((nanoseconds, bytes)) = median(&estimates).zip(bytes) {
+            self.timings.push(Timing { case: case.into(), who: peer.into(), nanoseconds, bytes });
         }
     }
 
     /// Prints the table of ratios and writes the JSON file.
     pub fn finish(self) -> io::Result<()> {
         let rows = rows(&self.timings);
-        println!("\n{:<36} {:>11}  {:<24} {:>11} {:>8}", "case", "ours", "peer", "time", "ratio");
+        println!(
+            "\n{:<36} {:>11} {:>9}  {:<24} {:>11} {:>9} {:>8}",
+            "case", "ours", "heap", "peer", "time", "heap", "ratio"
+        );
         for row in &rows {
-            print!("{:<36} {:>11}", row.case, readable(row.ours_ns));
-            if let (Some(peer), Some(time)) = (row.peer, row.peer_ns) {
-                print!("  {peer:<24} {:>11} {:>7.2}×", readable(time), time / row.ours_ns);
+            let (time, heap) = (readable(row.ours_ns), readable_size(row.ours_bytes));
+            print!("{:<36} {time:>11} {heap:>9}", row.case);
+            if let (Some(peer), Some(ns), Some(bytes)) = (row.peer, row.peer_ns, row.peer_bytes) {
+                let (time, heap) = (readable(ns), readable_size(bytes));
+                print!("  {peer:<24} {time:>11} {heap:>9} {:>7.2}×", ns / row.ours_ns);
             }
             println!();
         }
@@ -114,10 +131,18 @@ fn rows(timings: &[Timing]) -> Vec<Row<'_>> {
         let mut peers: Vec<_> =
             timings.iter().filter(|other| other.case == ours.case && other.who != OURS).collect();
         peers.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-        let alone = Row { case: &ours.case, peer: None, ours_ns: ours.nanoseconds, peer_ns: None };
+        let alone = Row {
+            case: &ours.case,
+            peer: None,
+            ours_ns: ours.nanoseconds,
+            peer_ns: None,
+            ours_bytes: ours.bytes,
+            peer_bytes: None,
+        };
         rows.extend(peers.iter().map(|peer| Row {
             peer: Some(&peer.who),
             peer_ns: Some(peer.nanoseconds),
+            peer_bytes: Some(peer.bytes),
             ..alone
         }));
         if peers.is_empty() {
@@ -135,6 +160,14 @@ fn readable(nanoseconds: f64) -> String {
     }
 }
 
+fn readable_size(bytes: usize) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,12 +179,18 @@ mod tests {
                 case: case.into(),
                 who: who.into(),
                 nanoseconds,
+                bytes: 10 * nanoseconds as usize,
             });
-        let expected = [
-            Row { case: "a", peer: Some("fast"), ours_ns: 1.0, peer_ns: Some(3.0) },
-            Row { case: "a", peer: Some("slow"), ours_ns: 1.0, peer_ns: Some(9.0) },
-            Row { case: "b", peer: None, ours_ns: 2.0, peer_ns: None },
-        ];
+        let row = |case, ours: usize, peer: Option<(&'static str, usize)>| Row {
+            case,
+            peer: peer.map(|(name, _)| name),
+            ours_ns: ours as f64,
+            peer_ns: peer.map(|(_, time)| time as f64),
+            ours_bytes: 10 * ours,
+            peer_bytes: peer.map(|(_, time)| 10 * time),
+        };
+        let expected =
+            [row("a", 1, Some(("fast", 3))), row("a", 1, Some(("slow", 9))), row("b", 2, None)];
         assert_eq!(rows(&timings), expected);
     }
 }
