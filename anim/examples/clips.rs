@@ -21,9 +21,15 @@ fn run() -> Result<(), Box<dyn Error>> {
         Rig::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     let mut out = std::io::stdout().lock();
     for clip in &clips {
-        writeln!(out, "{:<36} {:>6.2} s {:>9} bytes", clip.name(), clip.duration(), clip.memory())?;
+        writeln!(
+            out,
+            "{:<36} {:>6.2} s {:>9} bytes",
+            clip.name(),
+            clip.duration(),
+            clip.memory_used()
+        )?;
     }
-    let total: usize = clips.iter().map(Clip::memory).sum();
+    let total: usize = clips.iter().map(Clip::memory_used).sum();
     writeln!(out, "{} joints, {} clips, {total} bytes", skeleton.joints().len(), clips.len())?;
 
     if let Some(path) = arguments.next() {

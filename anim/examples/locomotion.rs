@@ -19,7 +19,7 @@ fn run() -> Result<()> {
     let (skeleton, clips) = character()?;
     let desc = match std::env::args_os().nth(1) {
         Some(path) => MachineDesc::open(path)?,
-        None => MachineDesc::from_json(include_str!("locomotion.json5"))?,
+        None => MachineDesc::from_json5(include_str!("locomotion.json5"))?,
     };
     // Shared by every character.
     let machine = Machine::new(&desc, &skeleton, &clips)?;

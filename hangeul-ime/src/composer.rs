@@ -11,7 +11,7 @@ use crate::{Layout, Text};
 
 /// Variations on the rules of composition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
+pub struct Settings {
     /// Jamo typed out of order still make a syllable: ㅏ ㄱ gives 가.
     pub auto_reorder: bool,
     /// A repeated consonant doubles: ㄱ ㄱ gives ㄲ. In Sebeolsik it always does.
@@ -20,7 +20,7 @@ pub struct Options {
     pub bare_clusters: bool,
 }
 
-impl Options {
+impl Settings {
     /// The defaults: bare clusters for Dubeolsik, and nothing else.
     pub const fn of(layout: Layout) -> Self {
         let bare_clusters = matches!(layout, Layout::Dubeolsik);
@@ -28,7 +28,7 @@ impl Options {
     }
 }
 
-impl Default for Options {
+impl Default for Settings {
     fn default() -> Self {
         Self::of(Layout::default())
     }
@@ -61,14 +61,14 @@ impl Draft {
 }
 
 impl Composer {
-    /// A composer with the layout's [default options](Options::of).
+    /// A composer with the layout's [default settings](Settings::of).
     pub const fn new(layout: Layout) -> Self {
-        Self::with_options(layout, Options::of(layout))
+        Self::with_settings(layout, Settings::of(layout))
     }
 
-    /// A composer with other options.
-    pub const fn with_options(layout: Layout, options: Options) -> Self {
-        Self { keymap: layout.keymap(), rules: rules::rules(layout, options), draft: Draft::EMPTY }
+    /// A composer with other settings.
+    pub const fn with_settings(layout: Layout, settings: Settings) -> Self {
+        Self { keymap: layout.keymap(), rules: rules::rules(layout, settings), draft: Draft::EMPTY }
     }
 
     /// Presses a key and returns the text that it commits.

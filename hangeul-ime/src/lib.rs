@@ -12,7 +12,7 @@ mod search;
 mod syllable;
 mod text;
 
-pub use composer::{Composer, Options};
+pub use composer::{Composer, Settings};
 pub use layout::Layout;
 pub use particle::Particle;
 pub use search::find_initials;

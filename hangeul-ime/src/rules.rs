@@ -1,11 +1,11 @@
-//! The rules of composition, worked out at compile time for every set of options.
+//! The rules of composition, worked out at compile time for every set of settings.
 //!
 //! Which rule applies to a key is hard for a processor to predict, and a missed branch costs more
 //! than the rest of the keystroke. So [`decide`] fills a table, and the composer only applies masks.
 
 use crate::jamo::{self, FINAL_NUMBER, FIRST_VOWEL, Jamo, PAIRS, Slot};
 use crate::text::{self, Lanes};
-use crate::{Layout, Options};
+use crate::{Layout, Settings};
 
 /// The kinds of key. Dubeolsik has no `Final` keys: its initials serve for both.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +114,7 @@ const fn bit(slot: Slot) -> u8 {
     1 << slot as u8
 }
 
-const fn decide(two_set: bool, options: Options, state: State, class: Class, bond: Bond) -> Move {
+const fn decide(two_set: bool, settings: Settings, state: State, class: Class, bond: Bond) -> Move {
     use Slot::{Final, Initial, Vowel};
     let slot = match class {
         Class::Symbol => return Move::End,
@@ -123,7 +123,7 @@ const fn decide(two_set: bool, options: Options, state: State, class: Class, bon
         Class::Final => Final,
     };
     // Sebeolsik has no keys for the doubled initials.
-    let doubles = options.double_by_repeat || !two_set;
+    let doubles = settings.double_by_repeat || !two_set;
     let ends_syllable = matches!(slot, Final) || two_set && matches!(slot, Initial);
     match (state.open, slot, bond) {
         (Some(Vowel), Vowel, Bond::Pair) => return Move::Join(Vowel),
@@ -132,21 +132,21 @@ const fn decide(two_set: bool, options: Options, state: State, class: Class, bon
         (Some(Initial), Initial, Bond::Double | Bond::DoubleNeverFinal) if doubles => {
             return Move::Join(Initial);
         }
-        (Some(Initial), Initial, Bond::Pair) if options.bare_clusters && !state.has(Final) => {
+        (Some(Initial), Initial, Bond::Pair) if settings.bare_clusters && !state.has(Final) => {
             return if two_set { Move::Cluster } else { Move::Join(Final) };
         }
         _ => {}
     }
     if !two_set {
         let in_order = state.filled < bit(slot);
-        let fits = in_order || options.auto_reorder && !state.has(slot);
+        let fits = in_order || settings.auto_reorder && !state.has(slot);
         return if fits { Move::Fill(slot) } else { Move::Start(slot) };
     }
     match (class, state.has(Initial), state.has(Vowel), state.has(Final)) {
         (Class::Vowel, _, _, true) => Move::Carry,
         (Class::Vowel, _, false, _) => Move::Fill(Vowel),
         (Class::Initial, true, true, false) => Move::Fill(Final),
-        (Class::Initial | Class::NeverFinal, false, true, _) if options.auto_reorder => {
+        (Class::Initial | Class::NeverFinal, false, true, _) if settings.auto_reorder => {
             Move::Prepend
         }
         _ => Move::Start(slot),
@@ -253,13 +253,13 @@ const TABLES: ([Rules; VARIANTS], [Effect; EFFECT_COUNT]) = {
         let (bond, rest) = (index % BONDS.len(), index / BONDS.len());
         let (class, rest) = (rest % CLASSES.len(), rest / CLASSES.len());
         let (row, variant) = (rest % ROWS, rest / ROWS);
-        let options = Options {
+        let settings = Settings {
             auto_reorder: variant & 1 != 0,
             double_by_repeat: variant & 2 != 0,
             bare_clusters: variant & 4 != 0,
         };
         let state = State::from_row(row);
-        let step = decide(variant & 8 != 0, options, state, CLASSES[class], BONDS[bond]);
+        let step = decide(variant & 8 != 0, settings, state, CLASSES[class], BONDS[bond]);
         let (effect, masks) = step.effect(state.after(step));
         effects[effect as usize] = masks;
         rules[variant][class][bond][row] = Rule { next: state.after(step).row(), effect };
@@ -271,9 +271,9 @@ const TABLES: ([Rules; VARIANTS], [Effect; EFFECT_COUNT]) = {
 static RULES: [Rules; VARIANTS] = TABLES.0;
 pub(crate) static EFFECTS: [Effect; EFFECT_COUNT] = TABLES.1;
 
-pub(crate) const fn rules(layout: Layout, options: Options) -> &'static Rules {
-    &RULES[options.auto_reorder as usize
-        | (options.double_by_repeat as usize) << 1
-        | (options.bare_clusters as usize) << 2
+pub(crate) const fn rules(layout: Layout, settings: Settings) -> &'static Rules {
+    &RULES[settings.auto_reorder as usize
+        | (settings.double_by_repeat as usize) << 1
+        | (settings.bare_clusters as usize) << 2
         | (matches!(layout, Layout::Dubeolsik) as usize) << 3]
 }

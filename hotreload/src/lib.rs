@@ -18,10 +18,10 @@ mod runtime;
 mod service;
 
 pub use jogak_hotreload_macros::interface;
-pub use jogak_reflect as reflect;
-pub use jogak_serialize as serialize;
+pub use jogak_reflect;
+pub use jogak_serialize;
 #[cfg(feature = "reload")]
-pub use jogak_watch as watch;
+pub use jogak_watch;
 
 #[cfg(feature = "reload")]
 pub use dynamic::Cargo;

@@ -34,6 +34,7 @@ struct Receiver {
 
 /// Why a library cannot record into its host's profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum JoinError {
     /// The host has an incompatible version of this crate.
     Version,

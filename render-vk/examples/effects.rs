@@ -14,7 +14,11 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
             shaders: Toon::default().shaders(),
             ..Default::default()
         })?;
-        scene.add(Object::new(&Mesh::new(&gpu, data)?, &toon, Affine3A::from_translation(position)))
+        scene.insert(Object::new(
+            &Mesh::new(&gpu, data)?,
+            &toon,
+            Affine3A::from_translation(position),
+        ))
     };
     add(
         &MeshData::height_field(Vec2::splat(24.0), UVec2::splat(64), &heights)?,
@@ -28,7 +32,7 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     add(&MeshData::cone(0.7, 1.5, 48), Vec3::X * 2.9, vec3(0.8, 0.35, 0.1))?;
     add(&MeshData::capsule(0.45, 0.8, 48), Vec3::X * 4.5, vec3(0.1, 0.25, 0.8))?;
     scene.set_highlighted(chosen, true)?;
-    scene.add_light(Light { range: 25.0, ..Light::sun(vec3(1.0, -0.8, -0.5), 3.0) })?;
+    scene.insert_light(Light { range: 25.0, ..Light::sun(vec3(1.0, -0.8, -0.5), 3.0) })?;
 
     let mut renderer = Renderer::new(&gpu)?;
     renderer.settings.effects = vec![

@@ -12,13 +12,13 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     ] {
         let material =
             Material::new(MaterialDesc { base_color, roughness: 0.15, ..Default::default() })?;
-        scene.add(Object::new(
+        scene.insert(Object::new(
             &Mesh::new(&gpu, &mesh)?,
             &material,
             Affine3A::from_translation(Vec3::Y * height),
         ))?;
     }
-    scene.add_light(Light::sun(Vec3::new(-1.0, -1.2, -0.4), 3.0))?;
+    scene.insert_light(Light::sun(Vec3::new(-1.0, -1.2, -0.4), 3.0))?;
 
     let (size, camera) =
         (UVec2::new(960, 540), Camera::looking_at(Vec3::new(0.0, 1.6, 5.0), Vec3::Y * 0.6));

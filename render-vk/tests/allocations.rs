@@ -24,16 +24,16 @@ fn a_steady_frame_allocates_nothing() -> Result<()> {
     let (cube, at) =
         (Mesh::new(&gpu, &cube)?, |x: f32| Affine3A::from_translation(Vec3::new(x, 0.0, -x.abs())));
     for x in -15..15 {
-        scene.add(Object::new(&cube, if x == 0 { &glass } else { &plain }, at(x as f32)))?;
+        scene.insert(Object::new(&cube, if x == 0 { &glass } else { &plain }, at(x as f32)))?;
     }
     let (mover, dancer) = (
-        scene.add(Object::new(&cube, &plain, at(0.0)))?,
-        scene.add(Object::new(&rigged, &plain, at(1.0)))?,
+        scene.insert(Object::new(&cube, &plain, at(0.0)))?,
+        scene.insert(Object::new(&rigged, &plain, at(1.0)))?,
     );
-    let lamp = scene.add_light(Light::default())?;
-    scene.add_light(Light::sun(Vec3::NEG_ONE, 1.0))?;
+    let lamp = scene.insert_light(Light::default())?;
+    scene.insert_light(Light::sun(Vec3::NEG_ONE, 1.0))?;
     let emitters = vec![Emitter { rate: 100.0, shading: Shading::Lit, ..Default::default() }];
-    scene.add_effect(
+    scene.insert_effect(
         &Effect::new(&gpu, &EffectDesc { emitters }, &Default::default())?,
         at(0.0),
         0,

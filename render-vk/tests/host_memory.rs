@@ -40,9 +40,13 @@ fn no_shader_leaks_as_it_is_used() -> Result<()> {
         mapped(AlphaMode::Mask(0.5)),
         mapped(AlphaMode::Blend),
     ] {
-        objects.push(scene.add(Object::new(&mesh, &Material::new(desc)?, Affine3A::IDENTITY))?);
+        objects.push(scene.insert(Object::new(
+            &mesh,
+            &Material::new(desc)?,
+            Affine3A::IDENTITY,
+        ))?);
     }
-    scene.add_light(Light { position: Vec3::splat(2.0), shadows: true, ..Light::default() })?;
+    scene.insert_light(Light { position: Vec3::splat(2.0), shadows: true, ..Light::default() })?;
     let emitter = |look, shading| Emitter {
         rate: 600.0,
         look,
@@ -56,7 +60,7 @@ fn no_shader_leaks_as_it_is_used() -> Result<()> {
         emitter(Look::Mesh("cube".into()), Shading::Lit),
     ];
     let assets = EffectAssets { meshes: [("cube".into(), cube)].into(), ..Default::default() };
-    scene.add_effect(
+    scene.insert_effect(
         &Effect::new(&gpu, &EffectDesc { emitters }, &assets)?,
         Affine3A::IDENTITY,
         0,

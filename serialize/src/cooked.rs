@@ -4,7 +4,7 @@
 //! whenever its source, its type or the cooker's version changes, or its file is damaged.
 //!
 //! ```
-//! use jogak_serialize::{Error, cooked::Cache, reflect::Reflect};
+//! use jogak_serialize::{Error, cooked::Cache, jogak_reflect::Reflect};
 //!
 //! #[derive(Reflect, rkyv::Archive, rkyv::Serialize)]
 //! struct Heights { samples: Vec<u16> }

@@ -14,7 +14,7 @@ use jogak_reflect::{Error, Kind, ObjectId, Patch, Registry, Shape, Type, Value, 
 /// program lacks stay in their places as [`Value::Object`]s, and are saved again.
 ///
 /// ```
-/// use jogak_serialize::{Graph, Ref, reflect::Reflect};
+/// use jogak_serialize::{Graph, Ref, jogak_reflect::Reflect};
 ///
 /// #[derive(Reflect)]
 /// struct Portal { exit: Ref<Portal> }

@@ -15,7 +15,7 @@ mod load;
 
 use std::path::Path;
 
-pub use jogak_reflect as reflect;
+pub use jogak_reflect;
 use jogak_reflect::Reflect;
 pub use jogak_reflect::{AssetPath, ChangeKind, Guid, Report};
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use jogak_reflect::prelude::*;
+use jogak_reflect::{Registry, Type};
 use jogak_serialize::checkpoint::{Checkpoint, CustomSave, Saved, SavedCustom, World, hecs};
-use jogak_serialize::reflect::prelude::*;
-use jogak_serialize::reflect::{Registry, Type};
 use jogak_serialize::{Guid, Loader};
 
 #[derive(Reflect, Debug, PartialEq)]

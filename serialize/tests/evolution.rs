@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use jogak_serialize::reflect::glam::{DVec3, Quat, Vec3};
-use jogak_serialize::reflect::prelude::*;
-use jogak_serialize::reflect::{UnknownFields, Value};
+use jogak_reflect::glam::{DVec3, Quat, Vec3};
+use jogak_reflect::prelude::*;
+use jogak_reflect::{UnknownFields, Value};
 use jogak_serialize::{AssetPath, Loader, from_bytes, from_json5, to_bytes, to_json5};
 
 /// Loads by way of a plan, of tagged values and of text, which must agree.

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
+use jogak_reflect::Reflect;
 use jogak_serialize::cooked::{Cache, rkyv};
-use jogak_serialize::reflect::Reflect;
 use jogak_serialize::{Error, ErrorKind, backup_path, load, load_json5, save, save_json5};
 
 fn names(folder: &Path) -> Vec<String> {

@@ -5,8 +5,8 @@ mod common;
 use std::collections::HashMap;
 
 use common::{Sample, file, reseal, sample};
-use jogak_serialize::reflect::prelude::*;
-use jogak_serialize::reflect::{self, Value};
+use jogak_reflect::Value;
+use jogak_reflect::prelude::*;
 use jogak_serialize::{
     AssetPath, ErrorKind, Limits, Loader, from_bytes, from_json5, to_bytes, to_json5,
 };
@@ -39,7 +39,7 @@ fn everything_round_trips() {
     let text = to_json5(&sample()).unwrap();
     assert_eq!(to_json5(&from_json5::<Sample>(&text).unwrap().value).unwrap(), text);
     let boxed =
-        Loader::default().from_bytes_as(reflect::Type::of::<Sample>(), &bytes).unwrap().value;
+        Loader::default().from_bytes_as(jogak_reflect::Type::of::<Sample>(), &bytes).unwrap().value;
     assert_eq!(boxed.as_ref().to_value().unwrap(), expected);
 }
 
@@ -234,6 +234,6 @@ fn whatever_is_saved_can_be_read_and_deeper_files_are_refused() {
     reseal(&mut bytes);
     for error in [from_bytes::<Tree>(&bytes).unwrap_err(), from_bytes::<Value>(&bytes).unwrap_err()]
     {
-        assert!(matches!(error.kind(), ErrorKind::Value(reflect::ErrorKind::TooDeep)));
+        assert!(matches!(error.kind(), ErrorKind::Value(jogak_reflect::ErrorKind::TooDeep)));
     }
 }

@@ -1,7 +1,7 @@
 //! Boxed objects, and graphs of them.
 
-use jogak_serialize::reflect::prelude::*;
-use jogak_serialize::reflect::{Registry, Value, interface};
+use jogak_reflect::prelude::*;
+use jogak_reflect::{Registry, Value, interface};
 use jogak_serialize::{AssetPath, Graph, Loader, Ref, from_bytes, from_json5, to_bytes, to_json5};
 
 trait Actor: Reflect {
@@ -113,12 +113,12 @@ fn unknown_types_are_kept_through_an_edit() {
 }
 
 mod moved {
-    #[derive(jogak_serialize::reflect::Reflect, Debug, PartialEq)]
+    #[derive(jogak_reflect::Reflect, Debug, PartialEq)]
     #[reflect(was = "Lever")]
     pub(crate) struct Switch {
         pub(crate) on: bool,
     }
-    #[derive(jogak_serialize::reflect::Reflect)]
+    #[derive(jogak_reflect::Reflect)]
     pub(crate) struct Door {
         pub(crate) mesh: String,
     }

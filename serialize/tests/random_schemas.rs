@@ -4,9 +4,9 @@
 mod common;
 
 use fastrand::Rng;
-use jogak_serialize::reflect::Value;
-use jogak_serialize::reflect::prelude::*;
-use jogak_serialize::reflect::raw::name_hash;
+use jogak_reflect::Value;
+use jogak_reflect::prelude::*;
+use jogak_reflect::raw::name_hash;
 use jogak_serialize::{ChangeKind, from_bytes, to_bytes};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -18,7 +18,7 @@ pub enum Error {
         indices: usize,
     },
     /// A mesh refers to a vertex that it does not have.
-    IndexOutOfRange {
+    Index {
         /// The first such index.
         index: u32,
         /// How many vertices there are.
@@ -42,7 +42,7 @@ impl fmt::Display for Error {
             Self::IncompleteTriangle { indices } => {
                 write!(f, "{indices} indices do not make whole triangles")
             }
-            Self::IndexOutOfRange { index, vertices } => {
+            Self::Index { index, vertices } => {
                 write!(f, "index {index} is out of range for {vertices} vertices")
             }
             Self::SingularCamera => write!(f, "the view-projection matrix has no inverse"),

@@ -227,9 +227,9 @@ impl<T, const D: usize, const N: usize> Store<T, D, N> {
         worn.map(|part| part.bvh.rebuild()).count() > 0
     }
 
-    pub(crate) fn memory(&self) -> usize {
+    pub(crate) fn memory_used(&self) -> usize {
         let part =
-            |part: &Part<T, D>| part.bvh.memory() + bytes(&part.handles) + bytes(&part.values);
+            |part: &Part<T, D>| part.bvh.memory_used() + bytes(&part.handles) + bytes(&part.values);
         bytes(&self.slots) + bytes(&self.spare_slots) + self.parts.iter().map(part).sum::<usize>()
     }
 

@@ -182,8 +182,8 @@ impl<T, B: Bounds<D>, const D: usize> Tree<T, B, D> {
     }
 
     /// The bytes that the tree has allocated, without any that the values own.
-    pub fn memory(&self) -> usize {
-        self.store.memory()
+    pub fn memory_used(&self) -> usize {
+        self.store.memory_used()
     }
 
     /// Frees spare capacity, and the buffers that a rebuild keeps for the next.

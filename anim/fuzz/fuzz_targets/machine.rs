@@ -20,7 +20,7 @@ static CHARACTER: LazyLock<(Skeleton, Vec<Clip>)> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (skeleton, clips) = &*CHARACTER;
-    let Ok(desc) = MachineDesc::from_json(text) else { return };
+    let Ok(desc) = MachineDesc::from_json5(text) else { return };
     let Ok(machine) = Machine::new(&desc, skeleton, clips) else { return };
     let (mut player, mut pose) = (machine.player(), skeleton.rest_pose().clone());
     let mut workspace = Workspace::new(skeleton, RotationBlend::Eigen);

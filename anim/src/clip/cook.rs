@@ -73,7 +73,7 @@ impl Cooked {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let layout = self.skeleton.layout();
         self.clips.iter().try_for_each(|clip| clip.expect_layout(layout))?;
-        if self.clips.iter().map(Clip::memory).sum::<usize>() > 1 << 30 {
+        if self.clips.iter().map(Clip::memory_used).sum::<usize>() > 1 << 30 {
             return Err(problem("the clips are over the limit of 1 GiB for one file"));
         }
         let file = File {

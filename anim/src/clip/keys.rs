@@ -63,7 +63,7 @@ impl Keys {
         Self { times, base, tracks, frames, frame_bytes, frames_per_second, evenly_spaced }
     }
 
-    pub(super) fn memory(&self) -> usize {
+    pub(super) fn memory_used(&self) -> usize {
         size_of_val(&*self.times)
             + size_of_val(&*self.base)
             + size_of_val(&*self.tracks)

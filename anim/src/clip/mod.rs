@@ -63,10 +63,10 @@ impl Clip {
     }
 
     /// The bytes that it takes, itself and all that it points to.
-    pub fn memory(&self) -> usize {
+    pub fn memory_used(&self) -> usize {
         let events = self.events.iter().map(|event| size_of::<Event>() + event.name.len());
-        let root = self.root.as_ref().map_or(0, root_motion::RootTrack::memory);
-        size_of::<Self>() + self.name.len() + self.keys.memory() + root + events.sum::<usize>()
+        let root = self.root.as_ref().map_or(0, root_motion::RootTrack::memory_used);
+        size_of::<Self>() + self.name.len() + self.keys.memory_used() + root + events.sum::<usize>()
     }
 
     /// Overwrites all of `pose` with the clip at `time` seconds, clamped to the clip.

@@ -101,7 +101,7 @@ struct Placement {
 }
 
 impl RootTrack {
-    pub(super) fn memory(&self) -> usize {
+    pub(super) fn memory_used(&self) -> usize {
         size_of_val(&*self.times) + size_of_val(&*self.keys)
     }
 

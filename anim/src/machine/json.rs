@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 
 impl MachineDesc {
     /// Reads JSON or JSON5 text. Errors give the line and column.
-    pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self> {
+    pub fn from_json5(text: impl AsRef<[u8]>) -> Result<Self> {
         jogak_text::from_slice(text.as_ref()).map_err(unreadable)
     }
 

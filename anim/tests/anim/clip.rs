@@ -61,7 +61,10 @@ fn constant_channels_and_needless_keys_take_no_room() {
     let mut dense: Vec<_> = (0..20).map(|j| Channel::scale(j, &times, &[Vec3::ONE; 101])).collect();
     dense.push(Channel::translation(3, &times, &line));
     let sparse = [Channel::translation(3, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X])];
-    assert_eq!(build(&skeleton, "", &dense).memory(), build(&skeleton, "", &sparse).memory());
+    assert_eq!(
+        build(&skeleton, "", &dense).memory_used(),
+        build(&skeleton, "", &sparse).memory_used()
+    );
 }
 
 #[test]
@@ -204,7 +207,7 @@ fn gltf_morph_weights_are_imported_for_their_node() {
             {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 4, "type": "SCALAR"}],
         "animations": [{"samplers": [{"input": 0, "output": 1}],
             "channels": [{"sampler": 0, "target": {"node": 1, "path": "weights"}}]}]}"#;
-    let rig = Rig::from_gltf(&Gltf::from_slice(text.as_bytes(), None).unwrap()).unwrap();
+    let rig = Rig::from_gltf(&Gltf::from_bytes(text.as_bytes(), None).unwrap()).unwrap();
     assert_eq!(rig.skeleton.rest_pose().morph_weights(), [0.25, 0.0, 0.5, 0.5]);
     assert_eq!(rig.skeleton.morph_range(1), 2..4);
     let pose = sampled(&rig.skeleton, rig.clip("animation 0").unwrap(), 0.25);

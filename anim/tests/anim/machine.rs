@@ -26,7 +26,7 @@ fn clips(skeleton: &Skeleton) -> Vec<Clip> {
 }
 
 fn compile(text: &str) -> Result<Machine> {
-    Machine::new(&MachineDesc::from_json(text)?, &chain(2), &clips(&chain(2)))
+    Machine::new(&MachineDesc::from_json5(text)?, &chain(2), &clips(&chain(2)))
 }
 
 const STATES: &str = r#"
@@ -324,7 +324,7 @@ fn faults_are_reported_with_the_name_of_their_state() {
 
 #[test]
 fn a_description_survives_json() {
-    let desc = MachineDesc::from_json(format!("{{ {STATES} transitions: [{BUSY}] }}")).unwrap();
+    let desc = MachineDesc::from_json5(format!("{{ {STATES} transitions: [{BUSY}] }}")).unwrap();
     assert_eq!(desc.parameters["jump"], ParameterDesc::Trigger);
     assert_eq!(serde_json::from_str::<MachineDesc>(&desc.to_json().unwrap()).unwrap(), desc);
 }

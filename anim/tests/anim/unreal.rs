@@ -40,7 +40,7 @@ fn a_blueprint_becomes_a_machine_that_plays() {
     let Imported { name, machine, .. } = only(SAMPLE);
     assert_eq!(
         (name.as_str(), &machine),
-        ("Ground Moves", &MachineDesc::from_json(expected).unwrap())
+        ("Ground Moves", &MachineDesc::from_json5(expected).unwrap())
     );
 
     let joints = ["spine", "head"].map(|name| Joint { name: name.into(), ..Joint::default() });
@@ -50,7 +50,7 @@ fn a_blueprint_becomes_a_machine_that_plays() {
         Clip::new(&skeleton, &ClipDesc { name: name.into(), additive, ..ClipDesc::default() })
             .unwrap()
     });
-    let desc = MachineDesc::from_json(machine.to_json().unwrap()).unwrap();
+    let desc = MachineDesc::from_json5(machine.to_json().unwrap()).unwrap();
     let machine = Machine::new(&desc, &skeleton, &clips).unwrap();
     let mut player = machine.player();
     for (parameter, value, state) in
@@ -122,7 +122,7 @@ fn rewired_and_damaged_graphs_end_in_json_or_an_error() {
             lines[to] = lines[from];
         }
         for Imported { machine, .. } in import(lines.join("\n")).unwrap_or_default() {
-            assert_eq!(MachineDesc::from_json(machine.to_json().unwrap()), Ok(machine));
+            assert_eq!(MachineDesc::from_json5(machine.to_json().unwrap()), Ok(machine));
         }
     }
 }

@@ -31,7 +31,7 @@ fn main() -> std::io::Result<()> {
         for (clip, desc) in work.clips.iter().zip(&work.descs) {
             let numbers: usize = desc.channels.iter().map(|channel| channel.values.len()).sum();
             let name = format!("{}{}", clip.name(), work.variant);
-            println!("{name:<36} {:>11} {:>11}", clip.memory(), numbers * size_of::<f32>());
+            println!("{name:<36} {:>11} {:>11}", clip.memory_used(), numbers * size_of::<f32>());
         }
     }
     Ok(())
@@ -113,7 +113,8 @@ fn machine(suite: &mut Suite, work: &Workload) {
             { from: "turn", to: "move", exit_time: 0.25, duration: 0.5 },
         ],
     }"#;
-    let machine = Machine::new(&MachineDesc::from_json(text).unwrap(), &work.skeleton, &work.clips);
+    let machine =
+        Machine::new(&MachineDesc::from_json5(text).unwrap(), &work.skeleton, &work.clips);
     let (machine, mut rng) = (machine.unwrap(), fastrand::Rng::with_seed(1));
     let [speed, turn] = ["speed", "turn"].map(|name| machine.parameter(name).unwrap());
     let mut players: Vec<_> = (0..CHARACTERS).map(|_| machine.player()).collect();

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use jogak_bench::Suite;
 use jogak_bench::criterion::Bencher;
 use jogak_expander::{Config, Expander, Input, MatchFile, MatchSet};
-use jogak_hangeul_ime::{Composer, Layout, Options};
+use jogak_hangeul_ime::{Composer, Layout, Settings};
 use libhangul::LibHangul;
 
 /// Keys in one iteration: too many for a branch predictor to learn by heart.
@@ -64,7 +64,7 @@ fn field_by_us(layout: Layout, keys: &[u8]) -> String {
 }
 
 fn field_by_peer(layout: Layout, keys: &[u8]) -> Option<String> {
-    let (mut peer, mut field) = (LibHangul::new(layout, Options::of(layout))?, String::new());
+    let (mut peer, mut field) = (LibHangul::new(layout, Settings::of(layout))?, String::new());
     for &key in keys {
         let (used, commit, _) = peer.key(key);
         field.extend(commit);
@@ -92,7 +92,7 @@ fn key(suite: &mut Suite, case: &str, layout: Layout, keys: &[u8]) {
             }
         })
     });
-    let Some(mut peer) = LibHangul::new(layout, Options::of(layout)) else {
+    let Some(mut peer) = LibHangul::new(layout, Settings::of(layout)) else {
         return eprintln!("{case} has no peer: install libhangul (libhangul1 on Debian)");
     };
     assert!(field_by_peer(layout, keys) == Some(field_by_us(layout, keys)), "{case} differs");

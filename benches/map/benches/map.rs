@@ -8,7 +8,7 @@ use factory_map::{Building, Category, Change, Edit, Map, PROTOCOL, Source};
 use fastrand::Rng;
 use glam::{UVec2, Vec2};
 use jogak_bench::Suite;
-use jogak_net::{Conditions, Config, Host, Joiner, Secret, Session, SimulatedLink};
+use jogak_net::{Conditions, Host, Joiner, Secret, Session, Settings, SimulatedLink};
 use jogak_render_vk::{Gpu, GpuDesc};
 
 const MILLION: usize = 1_000_000;
@@ -132,7 +132,7 @@ fn frames(gpu: &Gpu) {
 fn sharing(gpu: &Gpu) {
     let bad = Conditions { loss: 0.05, delay: Duration::from_millis(50), ..Default::default() };
     let (link, secret, config) =
-        (SimulatedLink::new(1, bad), Secret::generate(), Config::new(PROTOCOL));
+        (SimulatedLink::new(1, bad), Secret::generate(), Settings::new(PROTOCOL));
     let host = Host::new(link.socket(), &secret, config);
     let joiner = Joiner::new(link.socket(), host.address(), &secret, config);
     let mut host = Timed::new(gpu, Some(Session::Host(host.into())));

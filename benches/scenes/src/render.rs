@@ -2,8 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 use jogak_render_vk::{
-    Camera, Environment, Gpu, Light, LightId, Material, MaterialDesc, Mesh, MeshData, Object,
-    ObjectId, Projection, Result, Scene, Sky,
+    Camera, Environment, Gpu, Light, LightHandle, Material, MaterialDesc, Mesh, MeshData, Object,
+    ObjectHandle, Projection, Result, Scene, Sky,
 };
 
 use crate::{AMBIENT, FIELD_OF_VIEW, LAMP_RANGE, Lamp, Layout, SPHERE_SEGMENTS, Thing, drift};
@@ -11,8 +11,8 @@ use crate::{AMBIENT, FIELD_OF_VIEW, LAMP_RANGE, Lamp, Layout, SPHERE_SEGMENTS, T
 /// A [`Layout`] that has been added to a scene.
 pub struct Staged {
     layout: Layout,
-    things: Vec<(ObjectId, Thing)>,
-    lamps: Vec<(LightId, Lamp)>,
+    things: Vec<(ObjectHandle, Thing)>,
+    lamps: Vec<(LightHandle, Lamp)>,
 }
 
 impl Staged {
@@ -45,11 +45,12 @@ impl Staged {
                 &materials[thing.surface],
                 placed(thing, thing.position),
             );
-            things.extend(Some((scene.add(object)?, *thing)).filter(|_| thing.moves));
+            things.extend(Some((scene.insert(object)?, *thing)).filter(|_| thing.moves));
         }
         for lamp in &layout.lamps {
             lamps.extend(
-                Some((scene.add_light(light(lamp, lamp.position))?, *lamp)).filter(|_| lamp.moves),
+                Some((scene.insert_light(light(lamp, lamp.position))?, *lamp))
+                    .filter(|_| lamp.moves),
             );
         }
         Ok(Self { layout, things, lamps })

@@ -132,7 +132,7 @@ impl App {
         let removal = ColorRemoval { removed: 1.0 - self.colors };
         stage.under_canvas(move |frame, picture| {
             canvas.draw(frame, &full_color, Load::Clear(INK))?;
-            removal.draw(frame, &full_color, picture)
+            removal.record(frame, &full_color, picture)
         });
         Ok(())
     }

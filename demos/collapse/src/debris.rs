@@ -4,12 +4,12 @@ use collapse_game::Game;
 use glam::{Affine3A, Quat, Vec3};
 use jogak_engine::Surface;
 use jogak_render_vk::{
-    Gpu, Material, MaterialDesc, Mesh, MeshData, Object, ObjectId, Result, Scene,
+    Gpu, Material, MaterialDesc, Mesh, MeshData, Object, ObjectHandle, Result, Scene,
 };
 
 struct Shown {
     /// One for each of its materials.
-    objects: Vec<ObjectId>,
+    objects: Vec<ObjectHandle>,
     /// Before the last step, and after it.
     poses: [(Vec3, Quat); 2],
     drawn: (Vec3, Quat),
@@ -35,7 +35,7 @@ impl Debris {
                         let indices = (0..positions.len() as u32).collect();
                         let data = MeshData { positions, normals, indices, ..MeshData::default() };
                         let place = Affine3A::from_translation(pose.0);
-                        objects.push(scene.add(Object::new(
+                        objects.push(scene.insert(Object::new(
                             &Mesh::new(gpu, &data)?,
                             material,
                             place,

@@ -46,7 +46,7 @@ fn open(options: &Options) -> Result<Session> {
         None if is_live && level.is_none() => Library::sample(),
         None => Library::default(),
     };
-    let network = net.open(jogak_net::Config::new(PROTOCOL))?;
+    let network = net.open(jogak_net::Settings::new(PROTOCOL))?;
     if let Some(jogak_net::Session::Host(host)) = &network {
         println!("Others join with: editor {}", host.invitation());
     }

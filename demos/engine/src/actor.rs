@@ -43,13 +43,13 @@ pub struct Transform {
 
 impl Default for Transform {
     fn default() -> Self {
-        Self::at(Vec3::ZERO)
+        Self::from_translation(Vec3::ZERO)
     }
 }
 
 impl Transform {
     /// Neither turned nor scaled.
-    pub const fn at(translation: Vec3) -> Self {
+    pub const fn from_translation(translation: Vec3) -> Self {
         Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
 
@@ -62,7 +62,7 @@ impl Transform {
     /// Takes a matrix apart. A shear is lost, and a flattened one keeps only its translation.
     pub fn from_matrix(matrix: Affine3A) -> Self {
         if !matrix.matrix3.determinant().is_normal() {
-            return Self::at(matrix.translation.into());
+            return Self::from_translation(matrix.translation.into());
         }
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         Self { translation, rotation: rotation.normalize(), scale }

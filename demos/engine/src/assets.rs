@@ -102,7 +102,7 @@ impl Assets {
     /// Opens a glTF asset.
     pub fn gltf(&self, path: &str) -> Result<jogak_import::gltf::Gltf> {
         let folder = self.locate(path)?.and_then(|file| file.parent().map(Path::to_owned));
-        let file = jogak_import::gltf::Gltf::from_slice(&self.read(path)?, folder.as_deref());
+        let file = jogak_import::gltf::Gltf::from_bytes(&self.read(path)?, folder.as_deref());
         file.map_err(|cause| Error::asset(path, cause))
     }
 

@@ -39,18 +39,18 @@ impl<T: Reflect> Kind<T> for Component {
     }
 }
 
-/// What a [`Behaviour`] does.
+/// What a [`Behavior`] does.
 pub trait Step: Reflect + Default {
     /// Advances by one fixed step. Meanwhile the world holds a default in this component's place.
     fn step(&mut self, actor: Actor, world: &mut World, seconds: f32);
 }
 
-/// `#[reflect(kind(Behaviour))]` makes a [`Component`] that [`World::step`] runs while it is enabled.
-pub struct Behaviour {
+/// `#[reflect(kind(Behavior))]` makes a [`Component`] that [`World::step`] runs while it is enabled.
+pub struct Behavior {
     pub(crate) step_all: fn(&mut World, f32) -> Result<()>,
 }
 
-impl<T: Step> Kind<T> for Behaviour {
+impl<T: Step> Kind<T> for Behavior {
     fn new() -> Self {
         Self { step_all: step_all::<T> }
     }

@@ -26,7 +26,7 @@ pub use character::{Character, ClipMap, Figure, Looks, Model, Posed, Puppet, Ski
 pub use clock::Clock;
 pub use collector::Collector;
 pub use command::Command;
-pub use component::{Behaviour, Component, Step};
+pub use component::{Behavior, Component, Step};
 pub use error::{Error, Result};
 /// A handle to an actor in one [`World`]. Across saves and machines, use its [`Guid`].
 pub use hecs::Entity as Actor;
@@ -50,5 +50,5 @@ pub mod prelude {
     pub use jogak_reflect::prelude::*;
     pub use jogak_reflect::{self, AssetPath, Guid};
 
-    pub use crate::{Actor, Behaviour, Component, Info, Step, Transform, World};
+    pub use crate::{Actor, Behavior, Component, Info, Step, Transform, World};
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use factory_map::{Export, Filter, GROUND, Map, PROTOCOL, Source};
 use glam::UVec2;
-use jogak_net::{Config, Session};
+use jogak_net::{Session, Settings};
 use jogak_render_vk::Gpu;
 use jogak_shell::anyhow::{Result, ensure};
 use jogak_shell::{Demo, Input, Stage, egui};
@@ -49,7 +49,7 @@ fn main() -> ExitCode {
 impl App {
     fn open(gpu: &Gpu, options: &Options) -> Result<Self> {
         options.spare_the_save()?;
-        let session = options.net.open(Config::new(PROTOCOL))?;
+        let session = options.net.open(Settings::new(PROTOCOL))?;
         if let Some(Session::Host(host)) = &session {
             println!("Others join with: factory-map {}", host.invitation());
         }

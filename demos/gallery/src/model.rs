@@ -123,7 +123,7 @@ impl Model {
             Self::File(name) => {
                 let Some(files) = files else { return Ok(MeshData::default()) };
                 let (bytes, path) = (files.read(name)?, files.folder.path(name)?);
-                let mesh = Gltf::from_slice(&bytes, path.parent()).map_err(Into::into);
+                let mesh = Gltf::from_bytes(&bytes, path.parent()).map_err(Into::into);
                 let mesh = mesh.and_then(|file| flatten(&file));
                 mesh.map_err(|error| Mistake::about(name, format!("{name}: {error}")))?
             }

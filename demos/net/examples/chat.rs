@@ -3,7 +3,7 @@
 use std::{io::stdin, sync::mpsc, thread, time::Duration, time::Instant};
 
 use clap::Parser;
-use jogak_net::{Args, Config, HostEvent, JoinerEvent, Session};
+use jogak_net::{Args, HostEvent, JoinerEvent, Session, Settings};
 
 #[derive(Parser)]
 struct Options {
@@ -12,7 +12,7 @@ struct Options {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let session = Options::parse().net.open(Config::new("chat 1"))?;
+    let session = Options::parse().net.open(Settings::new("chat 1"))?;
     let mut session = session.ok_or("give --host or --join")?;
     if let Session::Host(host) = &session {
         println!("Others join with: {}", host.invitation());

@@ -1,6 +1,6 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 
-use crate::{Config, Error, Host, Joiner, Secret};
+use crate::{Error, Host, Joiner, Secret, Settings};
 
 /// The UDP port of an address that names none.
 pub const DEFAULT_PORT: u16 = 7460;
@@ -34,16 +34,16 @@ pub enum Session {
 
 impl Args {
     /// Starts to host or join, if either was asked for. Show the user [`Host::invitation`].
-    pub fn open(&self, mut config: Config) -> Result<Option<Session>, Error> {
+    pub fn open(&self, mut settings: Settings) -> Result<Option<Session>, Error> {
         if let Some(kilobytes) = self.bandwidth {
-            config.bytes_per_second = kilobytes.saturating_mul(1000);
+            settings.bytes_per_second = kilobytes.saturating_mul(1000);
         }
         Ok(if let Some(address) = self.host {
             let secret = self.given_secret()?.unwrap_or_else(Secret::generate);
-            Some(Session::Host(Box::new(Host::bind(address, &secret, config)?)))
+            Some(Session::Host(Box::new(Host::bind(address, &secret, settings)?)))
         } else if let Some(address) = self.join {
             let secret = self.given_secret()?.ok_or(Error::NoSecret)?;
-            Some(Session::Joiner(Box::new(Joiner::connect(address, &secret, config)?)))
+            Some(Session::Joiner(Box::new(Joiner::connect(address, &secret, settings)?)))
         } else {
             None
         })

@@ -8,7 +8,7 @@ use std::{
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
 use crate::{
-    Clock, Config, Error, MAX_MESSAGE, MAX_SNAPSHOT, PeerId, Secret, Socket, check_size,
+    Clock, Error, MAX_MESSAGE, MAX_SNAPSHOT, PeerId, Secret, Settings, Socket, check_size,
     connection::{Connection, Greeting},
     envelope::{self, DATAGRAMS_PER_POLL, MAX_DATAGRAM, OVERHEAD, Post, WIRE_VERSION, alias},
     random_id,
@@ -25,7 +25,7 @@ pub enum HostEvent {
     Joined(PeerId),
     /// A joiner's next message.
     Message(PeerId, Vec<u8>),
-    /// The joiner left, broke the protocol, fell too far behind, or outlasted [`Config::patience`].
+    /// The joiner left, broke the protocol, fell too far behind, or outlasted [`Settings::patience`].
     Left(PeerId),
 }
 
@@ -51,7 +51,7 @@ struct Line {
 
 /// The end that others join.
 pub struct Host {
-    config: Config,
+    settings: Settings,
     secret: Secret,
     post: Post,
     netcode: NetcodeServer,
@@ -66,17 +66,17 @@ pub struct Host {
 
 impl Host {
     /// Listens on a UDP address. Port 0 picks a free one.
-    pub fn bind(address: SocketAddr, secret: &Secret, config: Config) -> Result<Self, Error> {
-        Ok(Self::new(Udp::bind(address)?, secret, config))
+    pub fn bind(address: SocketAddr, secret: &Secret, settings: Settings) -> Result<Self, Error> {
+        Ok(Self::new(Udp::bind(address)?, secret, settings))
     }
 
     /// Listens on any socket, such as a simulated one.
-    pub fn new(socket: impl Socket + 'static, secret: &Secret, config: Config) -> Self {
-        let private_key = envelope::token_key(secret, config.protocol);
+    pub fn new(socket: impl Socket + 'static, secret: &Secret, settings: Settings) -> Self {
+        let private_key = envelope::token_key(secret, settings.protocol);
         Self {
-            config,
+            settings,
             secret: secret.clone(),
-            post: Post::new(socket, secret, config.protocol),
+            post: Post::new(socket, secret, settings.protocol),
             netcode: NetcodeServer::new(ServerConfig {
                 current_time: Duration::ZERO,
                 max_clients: MAX_CONNECTIONS,
@@ -172,7 +172,7 @@ impl Host {
         for (&id, peer) in &mut self.peers {
             let present = self.lines.iter().any(|line| line.peer == Some(id));
             peer.absent = if present { Duration::ZERO } else { peer.absent + step };
-            lost.extend((peer.absent > self.config.patience).then_some(id));
+            lost.extend((peer.absent > self.settings.patience).then_some(id));
         }
         lost.into_iter().for_each(|peer| self.dismiss(peer));
         self.flush();
@@ -224,7 +224,7 @@ impl Host {
                 ServerResult::PacketToSend { payload, .. } => self.post.send(id, payload, address),
                 ServerResult::ClientConnected { client_id, payload, .. } if client_id == id => {
                     self.post.send(id, payload, address);
-                    let connection = Connection::new(self.config.bytes_per_second);
+                    let connection = Connection::new(self.settings.bytes_per_second);
                     self.lines.push(Line { id, address, connection, peer: None });
                 }
                 ServerResult::ClientConnected { client_id, .. } => {

@@ -6,7 +6,7 @@ use std::{
 use renetcode::{ClientAuthentication, ConnectToken, NetcodeClient};
 
 use crate::{
-    Clock, Config, Error, MAX_MESSAGE, PeerId, Progress, Secret, Socket, check_size,
+    Clock, Error, MAX_MESSAGE, PeerId, Progress, Secret, Settings, Socket, check_size,
     connection::{Connection, Greeting},
     envelope::{self, DATAGRAMS_PER_POLL, MAX_DATAGRAM, OVERHEAD, Post, WIRE_VERSION, alias},
     random_id,
@@ -47,7 +47,7 @@ struct Line {
 
 /// The end that joins a [`Host`](crate::Host), and rejoins it after a break. Dropping it leaves.
 pub struct Joiner {
-    config: Config,
+    settings: Settings,
     token_key: [u8; 32],
     post: Post,
     host: SocketAddr,
@@ -64,13 +64,13 @@ pub struct Joiner {
 
 impl Joiner {
     /// Starts to join a host over UDP. The socket stays on loopback if the host is there.
-    pub fn connect(host: SocketAddr, secret: &Secret, config: Config) -> Result<Self, Error> {
+    pub fn connect(host: SocketAddr, secret: &Secret, settings: Settings) -> Result<Self, Error> {
         let local: IpAddr = match host.ip() {
             ip if ip.is_loopback() => ip,
             IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
-        Ok(Self::new(Udp::bind((local, 0).into())?, host, secret, config))
+        Ok(Self::new(Udp::bind((local, 0).into())?, host, secret, settings))
     }
 
     /// Starts to join through any socket, such as a simulated one.
@@ -78,12 +78,12 @@ impl Joiner {
         socket: impl Socket + 'static,
         host: SocketAddr,
         secret: &Secret,
-        config: Config,
+        settings: Settings,
     ) -> Self {
         Self {
-            config,
-            token_key: envelope::token_key(secret, config.protocol),
-            post: Post::new(socket, secret, config.protocol),
+            settings,
+            token_key: envelope::token_key(secret, settings.protocol),
+            post: Post::new(socket, secret, settings.protocol),
             host,
             clock: Clock::default(),
             line: None,
@@ -184,7 +184,7 @@ impl Joiner {
             &self.token_key,
         );
         let secure = ClientAuthentication::Secure { connect_token: connect_token.ok()? };
-        let mut connection = Connection::new(self.config.bytes_per_second);
+        let mut connection = Connection::new(self.settings.bytes_per_second);
         connection.greet(Greeting {
             joiner: self.name,
             session: self.session.map_or(0, |(session, _)| session),

@@ -32,7 +32,7 @@ impl PeerId {
 
 /// The settings of one end of a session.
 #[derive(Clone, Copy, Debug)]
-pub struct Config {
+pub struct Settings {
     /// The program and the version of its messages. Ends that differ in it do not hear each other.
     pub protocol: &'static str,
     /// The most that this end sends to each peer, headers and repeats included. At least 10,000.
@@ -41,7 +41,7 @@ pub struct Config {
     pub patience: Duration,
 }
 
-impl Config {
+impl Settings {
     /// One megabyte a second, and a minute of patience.
     pub fn new(protocol: &'static str) -> Self {
         Self { protocol, bytes_per_second: 1_000_000, patience: Duration::from_secs(60) }
@@ -51,6 +51,7 @@ impl Config {
 /// Why a session could not start, or something could not be sent.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Error {
     #[error("cannot open a socket at {address}: {cause}")]
     Socket { address: SocketAddr, cause: io::Error },

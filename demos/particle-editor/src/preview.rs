@@ -6,7 +6,7 @@ use glam::{Affine3A, UVec2, Vec2, Vec3, Vec4, vec3};
 use jogak_engine::Assets;
 use jogak_render_vk::particles::{Effect, NamedEffect};
 use jogak_render_vk::{
-    Bloom, Camera, EffectId, Environment, Gpu, Light, Material, MaterialDesc, Mesh, MeshData,
+    Bloom, Camera, EffectHandle, Environment, Gpu, Light, Material, MaterialDesc, Mesh, MeshData,
     Object,
 };
 use jogak_shell::anyhow::Result;
@@ -23,7 +23,7 @@ pub(crate) struct Preview {
     /// What was last built, and the last version of it that could be.
     built_from: Option<NamedEffect>,
     effect: Option<Effect>,
-    playing: Option<EffectId>,
+    playing: Option<EffectHandle>,
 }
 
 impl Preview {
@@ -33,7 +33,7 @@ impl Preview {
         stage.settings.effects = vec![Bloom::default().effect()?];
         (stage.settings.ao, stage.settings.ssr) = (None, None);
         stage.scene.set_environment(&Environment::uniform(gpu, vec3(0.045, 0.05, 0.06))?);
-        stage.scene.add_light(Light {
+        stage.scene.insert_light(Light {
             position: vec3(-1.5, 3.5, 2.0),
             intensity: 28.0,
             range: 9.0,
@@ -48,7 +48,7 @@ impl Preview {
         })?;
         for index in 0..100 {
             let at = Vec3::new((index % 10) as f32 - 4.5, 0.0, (index / 10) as f32 - 4.5);
-            stage.scene.add(Object::new(&tile, &slate, Affine3A::from_translation(at)))?;
+            stage.scene.insert(Object::new(&tile, &slate, Affine3A::from_translation(at)))?;
         }
         let folder = file.parent().filter(|folder| Path::new(".").join(folder).is_dir());
         let assets = folder.map_or(Ok(Assets::default()), Assets::folder)?;
@@ -89,7 +89,7 @@ impl Preview {
             self.playing = self
                 .effect
                 .as_ref()
-                .map(|effect| stage.scene.add_effect(effect, Affine3A::IDENTITY, 1))
+                .map(|effect| stage.scene.insert_effect(effect, Affine3A::IDENTITY, 1))
                 .transpose()?;
             stage.scene.advance(
                 (transport.time - if transport.is_paused { input.seconds } else { 0.0 })

@@ -172,7 +172,7 @@ impl<'a, D: Demo> Game<'a, D> {
         let skips = args.headless && self.tape.is_some() && !args.draw_all;
         let early = self.last_frame.is_some_and(|last| self.submitted + REPLAY_TAIL < last);
         packet.task = if skips && early { Task::Skip } else { Task::Draw };
-        stage.scene.move_changes_to(&mut packet.changes);
+        stage.scene.take_changes(&mut packet.changes);
         std::mem::swap(&mut stage.canvas, &mut packet.canvas);
         std::mem::swap(&mut stage.jobs, &mut packet.jobs);
         (packet.size, packet.camera, packet.quality) = (size, stage.camera, stage.quality);

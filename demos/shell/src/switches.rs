@@ -81,7 +81,7 @@ fn switches(ui: &mut Ui, settings: &mut Settings) {
     let boxes = [
         [(&mut reflects, "Reflections"), (&mut settings.anti_aliasing, "Anti-aliasing")],
         [(&mut settings.shadows, "Shadows"), (&mut settings.shadow_cache, "Shadow cache")],
-        [(&mut settings.occlusion, "Occlusion culling"), (&mut lod, "Levels of detail")],
+        [(&mut settings.occlusion_culling, "Occlusion culling"), (&mut lod, "Levels of detail")],
     ];
     egui::Grid::new("switches").show(ui, |ui| {
         for row in boxes {

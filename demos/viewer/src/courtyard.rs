@@ -6,7 +6,7 @@ use glam::{Affine2, Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec3};
 use jogak_render_vk::particles::{Effect, EffectAssets};
 use jogak_render_vk::{
     AlphaMode, Camera, Environment, Gpu, Light, LightKind, Map, Material, MaterialDesc, Mesh,
-    MeshData, Object, ObjectId, PixelFormat, Pixels, Projection, Scene, Sky, Texture,
+    MeshData, Object, ObjectHandle, PixelFormat, Pixels, Projection, Scene, Sky, Texture,
 };
 use jogak_shell::Stage;
 use jogak_shell::anyhow::Result;
@@ -19,7 +19,7 @@ const SCULPTURE: Vec3 = vec3(0.0, 2.05, 0.0);
 const GROUND: f32 = 600.0;
 
 pub(crate) struct Courtyard {
-    rings: Vec<ObjectId>,
+    rings: Vec<ObjectHandle>,
 }
 
 /// What most things are made with.
@@ -45,7 +45,7 @@ impl Courtyard {
         };
         let scene = &mut stage.scene;
         scene.set_environment(&Environment::sky(gpu, &sky)?);
-        scene.add_light(Light {
+        scene.insert_light(Light {
             color: vec3(1.0, 0.72, 0.46),
             range: 45.0,
             ..Light::sun(SUN, 4.5)
@@ -102,13 +102,13 @@ impl Mason<'_> {
         material: &Material,
         foot: Vec3,
         size: Vec3,
-    ) -> Result<ObjectId> {
+    ) -> Result<ObjectHandle> {
         let transform = Affine3A::from_scale_rotation_translation(
             size,
             Quat::IDENTITY,
             foot + 0.5 * size * Vec3::Y,
         );
-        Ok(self.scene.add(Object::new(mesh, material, transform))?)
+        Ok(self.scene.insert(Object::new(mesh, material, transform))?)
     }
 
     /// Stacks pieces of stone, each a mesh, a width and a height. Returns the top.
@@ -152,7 +152,7 @@ impl Mason<'_> {
             ..Default::default()
         })?;
         let ground = Mesh::new(self.gpu, &MeshData::plane(Vec2::splat(GROUND), UVec2::splat(8)))?;
-        self.scene.add(Object {
+        self.scene.insert(Object {
             casts_shadows: false,
             ..Object::new(&ground, &tiles, Affine3A::IDENTITY)
         })?;
@@ -198,12 +198,12 @@ impl Mason<'_> {
                         0.09,
                     ))
                     * Affine3A::from_scale(size);
-                self.scene.add(Object::new(&cube, &stone, beam))?;
+                self.scene.insert(Object::new(&cube, &stone, beam))?;
             }
             let position = turn(0.5).transform_point3(vec3(0.0, top.y - 0.85, 0.09));
             self.stand(&drum, &bronze, position + Vec3::Y * 0.1, vec3(0.025, 0.75, 0.025))?;
             self.stand(&ball, &glow, position - Vec3::Y * 0.12, Vec3::splat(0.24))?;
-            self.scene.add_light(Light {
+            self.scene.insert_light(Light {
                 position,
                 color: vec3(1.0, 0.6, 0.28),
                 intensity: 2.2,
@@ -235,7 +235,7 @@ impl Mason<'_> {
         self.stand(&cube, &Material::new(glass)?, vec3(4.2, 0.1, -1.6), vec3(1.5, 2.3, 0.04))?;
         let kind = LightKind::Spot { inner: 0.2, outer: 0.42 };
         let (position, direction) = (vec3(4.2, 0.15, 0.2), vec3(0.0, 0.6, -1.0));
-        self.scene.add_light(Light {
+        self.scene.insert_light(Light {
             kind,
             position,
             direction,
@@ -262,9 +262,13 @@ impl Mason<'_> {
                 Quat::from_rotation_x(2.0 * FRAC_PI_2),
                 top + Vec3::Y * 0.08,
             );
-            self.scene.add(Object::new(&bowl, &self.bronze, upturned))?;
-            self.scene.add_effect(&fire, Affine3A::from_translation(top + Vec3::Y * 0.25), seed)?;
-            self.scene.add_light(Light {
+            self.scene.insert(Object::new(&bowl, &self.bronze, upturned))?;
+            self.scene.insert_effect(
+                &fire,
+                Affine3A::from_translation(top + Vec3::Y * 0.25),
+                seed,
+            )?;
+            self.scene.insert_light(Light {
                 position: top + Vec3::Y * 0.75,
                 color: FLAME,
                 intensity: 7.0,
@@ -277,7 +281,7 @@ impl Mason<'_> {
     }
 
     /// Steps, and golden rings around a blue sphere. Returns the rings.
-    fn sculpture(&mut self) -> Result<Vec<ObjectId>> {
+    fn sculpture(&mut self) -> Result<Vec<ObjectHandle>> {
         let (drum, ball) = (self.drum.clone(), self.ball.clone());
         self.stack(
             Vec3::ZERO,
@@ -300,7 +304,7 @@ impl Mason<'_> {
             material(vec3(1.0, 0.76, 0.33), 0.25, 1.0)?,
         );
         Ok((0..3)
-            .map(|_| self.scene.add(Object::new(&ring, &gold, Affine3A::IDENTITY)))
+            .map(|_| self.scene.insert(Object::new(&ring, &gold, Affine3A::IDENTITY)))
             .collect::<Result<_, _>>()?)
     }
 }

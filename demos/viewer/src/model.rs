@@ -26,11 +26,11 @@ pub(crate) fn show(
     options: &Options,
 ) -> Result<(Option<Animation>, f32)> {
     let file = Gltf::open(path)?;
-    let model = Model::new(gpu, &file)?;
+    let model = Model::from_gltf(gpu, &file)?;
     for warning in &model.warnings {
         eprintln!("viewer: warning: {}: {warning}", path.display());
     }
-    let instance = model.add_to(&mut stage.scene, Affine3A::IDENTITY)?;
+    let instance = model.insert_into(&mut stage.scene, Affine3A::IDENTITY)?;
     let bounds = if model.bounds == Aabb::EMPTY {
         Aabb::from_center(Vec3::ZERO, Vec3::ONE)
     } else {
@@ -53,7 +53,7 @@ pub(crate) fn show(
     };
     let distance = stage.camera.position.distance(bounds.center()).max(0.2 * radius);
     if model.lights.is_empty() {
-        stage.scene.add_light(Light {
+        stage.scene.insert_light(Light {
             range: 2.0 * (distance + radius),
             ..Light::sun(sky.sun_direction, WELL_LIT)
         })?;

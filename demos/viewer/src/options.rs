@@ -80,7 +80,7 @@ impl Options {
             self.ao.map(|method| AoSettings { method, ..settings.ao.unwrap_or_default() });
         settings.ssr = settings.ssr.filter(|_| self.ssr);
         settings.shadow_cache = self.shadow_cache;
-        settings.occlusion = self.occlusion;
+        settings.occlusion_culling = self.occlusion;
         settings.lod_error *= f32::from(self.lod);
         settings.debug_view = self.view;
         stage.quality = self.quality;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::marker::PhantomData;
 
-use jogak_hangeul_ime::{Layout, Options};
+use jogak_hangeul_ime::{Layout, Settings};
 use libloading::Library;
 
 type Context = *mut c_void;
@@ -21,7 +21,7 @@ pub(crate) struct LibHangul {
 
 impl LibHangul {
     /// `None` if the library is not installed.
-    pub(crate) fn new(layout: Layout, options: Options) -> Option<Self> {
+    pub(crate) fn new(layout: Layout, settings: Settings) -> Option<Self> {
         let name: &CStr = match layout {
             Layout::Dubeolsik => c"2",
             Layout::Sebeolsik390 => c"39",
@@ -36,9 +36,9 @@ impl LibHangul {
             let set_option: unsafe extern "C" fn(Context, c_int, bool) =
                 *library.get(b"hangul_ic_set_option").ok()?;
             let context = new(name.as_ptr());
-            set_option(context, 0, options.auto_reorder);
-            set_option(context, 1, options.double_by_repeat);
-            set_option(context, 2, options.bare_clusters);
+            set_option(context, 0, settings.auto_reorder);
+            set_option(context, 1, settings.double_by_repeat);
+            set_option(context, 2, settings.bare_clusters);
             Some(Self {
                 context,
                 process: *library.get(b"hangul_ic_process").ok()?,

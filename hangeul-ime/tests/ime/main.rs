@@ -3,7 +3,7 @@
 mod libhangul;
 
 use jogak_hangeul_ime::{
-    Composer, Layout, Options, Particle, Syllable, compose, decompose, find_initials,
+    Composer, Layout, Particle, Settings, Syllable, compose, decompose, find_initials,
 };
 use libhangul::LibHangul;
 
@@ -22,11 +22,11 @@ fn field(mut composer: Composer, keys: &str) -> String {
     format!("{field}[{}]", composer.pending())
 }
 
-fn agree_with_libhangul(layout: Layout, options: Options, count: usize, backspaces: bool) {
-    let Some(mut oracle) = LibHangul::new(layout, options) else {
+fn agree_with_libhangul(layout: Layout, settings: Settings, count: usize, backspaces: bool) {
+    let Some(mut oracle) = LibHangul::new(layout, settings) else {
         return eprintln!("libhangul is not installed, so nothing was compared with it");
     };
-    let mut composer = Composer::with_options(layout, options);
+    let mut composer = Composer::with_settings(layout, settings);
     let mut random = fastrand::Rng::with_seed(7);
     let (mut keys, mut ours, mut expected) = (Vec::new(), String::new(), String::new());
     for _ in 0..count {
@@ -52,7 +52,7 @@ fn agree_with_libhangul(layout: Layout, options: Options, count: usize, backspac
         ours.extend(composer.pending());
         assert!(
             ours == expected,
-            "{ours} is not {expected} in {layout:?} with {options:?}, after …{}",
+            "{ours} is not {expected} in {layout:?} with {settings:?}, after …{}",
             String::from_utf8_lossy(&keys[keys.len().saturating_sub(10)..]).replace('\u{8}', "⌫")
         );
     }
@@ -61,7 +61,7 @@ fn agree_with_libhangul(layout: Layout, options: Options, count: usize, backspac
 #[test]
 fn a_million_random_keys_compose_as_in_libhangul() {
     for layout in LAYOUTS {
-        agree_with_libhangul(layout, Options::of(layout), 1_000_000, true);
+        agree_with_libhangul(layout, Settings::of(layout), 1_000_000, true);
     }
 }
 
@@ -70,23 +70,23 @@ fn every_set_of_options_composes_as_in_libhangul() {
     for layout in LAYOUTS {
         for bits in 0..8 {
             let [auto_reorder, double_by_repeat, bare_clusters] = [1, 2, 4].map(|b| bits & b != 0);
-            let options = Options { auto_reorder, double_by_repeat, bare_clusters };
+            let settings = Settings { auto_reorder, double_by_repeat, bare_clusters };
             // Here libhangul lets two initials overwrite a final, which loses its key.
             if layout != Layout::Dubeolsik && auto_reorder && bare_clusters {
                 continue;
             }
             // After reordering, one Backspace in libhangul can undo two keystrokes, or none.
-            agree_with_libhangul(layout, options, 30_000, !auto_reorder);
+            agree_with_libhangul(layout, settings, 30_000, !auto_reorder);
         }
     }
 }
 
 #[test]
 fn backspace_undoes_exactly_one_keystroke() {
-    let options = Options { auto_reorder: true, double_by_repeat: true, bare_clusters: true };
+    let settings = Settings { auto_reorder: true, double_by_repeat: true, bare_clusters: true };
     let mut random = fastrand::Rng::with_seed(1);
     for layout in LAYOUTS {
-        let mut composer = Composer::with_options(layout, options);
+        let mut composer = Composer::with_settings(layout, settings);
         for _ in 0..30_000 {
             let before = composer;
             if composer.press(random.lowercase()).is_empty() {

@@ -100,7 +100,7 @@ pub(crate) fn twin(owner: &ItemTrait, methods: &[Method], is_host: bool) -> Toke
     } else {
         let doc = format!("[`{name}`] as a host calls it: a panic comes back as an error.");
         let holder = quote!(::jogak_hotreload::__private::HoldsState);
-        (quote!(#[doc = #doc]), holder, quote!(::jogak_hotreload::reflect::Reflect))
+        (quote!(#[doc = #doc]), holder, quote!(::jogak_hotreload::jogak_reflect::Reflect))
     };
     let declarations = methods.iter().map(|method| {
         let docs = method.attributes.iter().filter(|it| it.path().is_ident("doc"));

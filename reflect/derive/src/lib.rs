@@ -11,7 +11,7 @@ use proc_macro::TokenStream;
 /// Implements `Reflect`, and registers the type unless it is generic.
 ///
 /// The output names the crate `jogak_reflect`. If you have it only as another crate's re-export,
-/// write `use that_crate::reflect as jogak_reflect;` in the module.
+/// write `use that_crate::jogak_reflect;` in the module.
 ///
 /// Doc comments become tooltips. Options go in `#[reflect(..)]`:
 ///

@@ -13,7 +13,7 @@ mod vectors;
 
 use egui::{Id, Ui};
 use jogak_reflect::{Error, Path, Reflect, Registry, Type, Value};
-pub use {egui, jogak_reflect as reflect};
+pub use {egui, jogak_reflect};
 
 pub use edits::Edited;
 use edits::Edits;

@@ -28,7 +28,7 @@ pub enum Error {
     },
     /// A script or its folder could not be read.
     #[error("{}: {cause}", path.display())]
-    Read {
+    Io {
         /// The file or folder.
         path: PathBuf,
         /// The system's reason.

@@ -60,6 +60,7 @@ pub struct Handle<T: Reflect> {
 
 /// Why a [`Handle`] does not give its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum HandleError {
     /// Its [`Shared`] was dropped.
     #[error("this object no longer exists")]

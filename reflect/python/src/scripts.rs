@@ -166,7 +166,7 @@ fn module_name(path: &Path) -> Option<&str> {
 }
 
 fn read_folder(folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
-    let failed = |path: &Path, cause| Error::Read { path: path.into(), cause };
+    let failed = |path: &Path, cause| Error::Io { path: path.into(), cause };
     let mut files = Vec::new();
     for entry in folder.read_dir().map_err(|cause| failed(folder, cause))? {
         let path = entry.map_err(|cause| failed(folder, cause))?.path();

@@ -23,7 +23,7 @@ pub struct EffectAssets {
     pub meshes: HashMap<String, MeshData>,
 }
 
-/// An effect that can be [added to a scene](crate::Scene::add_effect), any number of times.
+/// An effect that can be [added to a scene](crate::Scene::insert_effect), any number of times.
 #[derive(Clone)]
 pub struct Effect(pub(super) Arc<[Prepared]>);
 

@@ -11,16 +11,16 @@ use crate::{Environment, Light, Material, Mesh, Result};
 
 /// Names an object in its [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(Key);
+pub struct ObjectHandle(Key);
 
 /// Names a light in its [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LightId(Key);
+pub struct LightHandle(Key);
 
 /// Names a playing particle effect in its [`Scene`].
 #[cfg(feature = "particles")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EffectId(Key);
+pub struct EffectHandle(Key);
 
 /// A mesh with a material, somewhere.
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ pub(super) enum Edit {
 }
 
 /// What has happened to a [`Scene`] that a renderer has not yet seen. Only a render thread needs to
-/// handle one: see [`Scene::move_changes_to`].
+/// handle one: see [`Scene::take_changes`].
 #[derive(Default)]
 pub struct Changes {
     /// Zero if this has never held a scene's changes.
@@ -125,30 +125,30 @@ impl Scene {
     }
 
     /// Adds an object.
-    pub fn add(&mut self, object: Object) -> Result<ObjectId> {
+    pub fn insert(&mut self, object: Object) -> Result<ObjectHandle> {
         check_numbers("a transform", &object.transform.to_cols_array())?;
         let rig = object.mesh.0.rig.as_ref();
         let key =
             self.objects.insert(rig.map_or((0, 0), |rig| (rig.joints.len(), rig.targets.len())));
         self.changes.list.push(Change::Add(key.index, object));
-        Ok(ObjectId(key))
+        Ok(ObjectHandle(key))
     }
 
     /// Removes an object.
-    pub fn remove(&mut self, ObjectId(key): ObjectId) -> Result<()> {
+    pub fn remove(&mut self, ObjectHandle(key): ObjectHandle) -> Result<()> {
         self.objects.remove(key)?;
         self.changes.list.push(Change::Remove(key.index));
         Ok(())
     }
 
     /// Moves an object.
-    pub fn set_transform(&mut self, object: ObjectId, transform: Affine3A) -> Result<()> {
+    pub fn set_transform(&mut self, object: ObjectHandle, transform: Affine3A) -> Result<()> {
         check_numbers("a transform", &transform.to_cols_array())?;
         self.edit(object, Edit::Transform(transform))
     }
 
     /// Gives an object another material.
-    pub fn set_material(&mut self, object: ObjectId, material: &Material) -> Result<()> {
+    pub fn set_material(&mut self, object: ObjectHandle, material: &Material) -> Result<()> {
         self.edit(object, Edit::Material(material.clone()))
     }
 
@@ -158,12 +158,12 @@ impl Scene {
     }
 
     /// Shows or hides an object, and its shadow.
-    pub fn set_visible(&mut self, object: ObjectId, visible: bool) -> Result<()> {
+    pub fn set_visible(&mut self, object: ObjectHandle, visible: bool) -> Result<()> {
         self.edit(object, Edit::Visible(visible))
     }
 
     /// Marks an opaque object for post effects, such as [`Outline`](crate::Outline).
-    pub fn set_highlighted(&mut self, object: ObjectId, highlighted: bool) -> Result<()> {
+    pub fn set_highlighted(&mut self, object: ObjectHandle, highlighted: bool) -> Result<()> {
         self.edit(object, Edit::Highlighted(highlighted))
     }
 
@@ -171,7 +171,7 @@ impl Scene {
     /// each joint's transform times its inverse bind matrix. Either list may be empty, for none of that.
     pub fn set_pose(
         &mut self,
-        object: ObjectId,
+        object: ObjectHandle,
         joints: &[Mat4],
         morph_weights: &[f32],
     ) -> Result<()> {
@@ -194,15 +194,15 @@ impl Scene {
     }
 
     /// Adds a light. There is no limit to their number.
-    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+    pub fn insert_light(&mut self, light: Light) -> Result<LightHandle> {
         light.check()?;
         let key = self.lights.insert(());
         self.changes.list.push(Change::Light(key.index, Some(light)));
-        Ok(LightId(key))
+        Ok(LightHandle(key))
     }
 
     /// Changes a light. Its cached shadows survive a change of colour or intensity.
-    pub fn set_light(&mut self, LightId(key): LightId, light: Light) -> Result<()> {
+    pub fn set_light(&mut self, LightHandle(key): LightHandle, light: Light) -> Result<()> {
         self.lights.get(key)?;
         light.check()?;
         self.changes.list.push(Change::Light(key.index, Some(light)));
@@ -210,7 +210,7 @@ impl Scene {
     }
 
     /// Removes a light.
-    pub fn remove_light(&mut self, LightId(key): LightId) -> Result<()> {
+    pub fn remove_light(&mut self, LightHandle(key): LightHandle) -> Result<()> {
         self.lights.remove(key)?;
         self.changes.list.push(Change::Light(key.index, None));
         Ok(())
@@ -230,7 +230,7 @@ impl Scene {
 
     /// Hands the changes so far to another thread's list. It swaps the two if the renderer has emptied
     /// that one, so nothing is copied or allocated.
-    pub fn move_changes_to(&mut self, other: &mut Changes) {
+    pub fn take_changes(&mut self, other: &mut Changes) {
         let own = &mut self.changes;
         let (scene, total) = (own.scene, own.preceding + own.list.len() as u64);
         if other.list.is_empty() || other.scene != scene {
@@ -244,7 +244,7 @@ impl Scene {
         (own.scene, own.preceding) = (scene, total);
     }
 
-    fn edit(&mut self, ObjectId(key): ObjectId, edit: Edit) -> Result<()> {
+    fn edit(&mut self, ObjectHandle(key): ObjectHandle, edit: Edit) -> Result<()> {
         self.objects.get(key)?;
         self.changes.list.push(Change::Edit(key.index, edit));
         Ok(())
@@ -254,23 +254,23 @@ impl Scene {
 #[cfg(feature = "particles")]
 impl Scene {
     /// Starts an effect. The same seed gives the same particles, at any frame rate.
-    pub fn add_effect(
+    pub fn insert_effect(
         &mut self,
         effect: &Effect,
         transform: Affine3A,
         seed: u32,
-    ) -> Result<EffectId> {
+    ) -> Result<EffectHandle> {
         check_numbers("a transform", &transform.to_cols_array())?;
         let key = self.effects.insert(());
         self.changes.list.push(Change::Play(key.index, Some((effect.clone(), seed))));
         self.changes.list.push(Change::MoveEffect(key.index, transform));
-        Ok(EffectId(key))
+        Ok(EffectHandle(key))
     }
 
     /// Moves an effect's emitters. Particles already born stay in the world.
     pub fn set_effect_transform(
         &mut self,
-        EffectId(key): EffectId,
+        EffectHandle(key): EffectHandle,
         transform: Affine3A,
     ) -> Result<()> {
         self.effects.get(key)?;
@@ -280,7 +280,7 @@ impl Scene {
     }
 
     /// Removes an effect and its particles.
-    pub fn remove_effect(&mut self, EffectId(key): EffectId) -> Result<()> {
+    pub fn remove_effect(&mut self, EffectHandle(key): EffectHandle) -> Result<()> {
         self.effects.remove(key)?;
         self.changes.list.push(Change::Play(key.index, None));
         Ok(())

@@ -9,9 +9,9 @@ use jogak_spatial::Aabb;
 
 use crate::error::{ensure, invalid};
 use crate::{
-    AlphaMode, Camera, Error, Filter, Gpu, Light, LightId, LightKind, Map, Material, MaterialDesc,
-    Mesh, MeshData, MorphTarget, Object, ObjectId, PixelFormat, Pixels, Projection, Result,
-    Sampler, Scene, Texture, Wrap,
+    AlphaMode, Camera, Error, Filter, Gpu, Light, LightHandle, LightKind, Map, Material,
+    MaterialDesc, Mesh, MeshData, MorphTarget, Object, ObjectHandle, PixelFormat, Pixels,
+    Projection, Result, Sampler, Scene, Texture, Wrap,
 };
 
 /// A light with no range is ended where it falls to this many lux, or well beyond the model.
@@ -47,23 +47,23 @@ pub struct Model {
     pub warnings: Vec<String>,
 }
 
-/// What [`Model::add_to`] added, in the order of the model's parts and lights.
+/// What [`Model::insert_into`] added, in the order of the model's parts and lights.
 #[derive(Clone, Debug)]
 pub struct ModelInstance {
     /// An object for each part.
-    pub objects: Vec<ObjectId>,
+    pub objects: Vec<ObjectHandle>,
     /// Its lights.
-    pub lights: Vec<LightId>,
+    pub lights: Vec<LightHandle>,
 }
 
 impl Model {
     /// Reads a `.gltf` or `.glb` file.
     pub fn open(gpu: &Gpu, path: impl AsRef<Path>) -> Result<Self> {
-        Self::new(gpu, &Gltf::open(path)?)
+        Self::from_gltf(gpu, &Gltf::open(path)?)
     }
 
     /// Uploads an opened file.
-    pub fn new(gpu: &Gpu, file: &Gltf) -> Result<Self> {
+    pub fn from_gltf(gpu: &Gpu, file: &Gltf) -> Result<Self> {
         let (mut placements, mut shown) =
             (vec![Mat4::IDENTITY; file.nodes.len()], vec![true; file.nodes.len()]);
         for index in file.all_nodes() {
@@ -112,12 +112,12 @@ impl Model {
     }
 
     /// Adds its parts and lights to a scene. On an error, nothing is added.
-    pub fn add_to(&self, scene: &mut Scene, transform: Affine3A) -> Result<ModelInstance> {
+    pub fn insert_into(&self, scene: &mut Scene, transform: Affine3A) -> Result<ModelInstance> {
         let mut added = ModelInstance { objects: Vec::new(), lights: Vec::new() };
         let mut add = || {
             for Part { object, joints, morph_weights, .. } in &self.parts {
                 let id = scene
-                    .add(Object { transform: transform * object.transform, ..object.clone() })?;
+                    .insert(Object { transform: transform * object.transform, ..object.clone() })?;
                 added.objects.push(id);
                 scene.set_pose(id, joints, morph_weights)?;
             }
@@ -126,7 +126,7 @@ impl Model {
                     transform.transform_point3(light.position),
                     transform.transform_vector3(light.direction),
                 );
-                added.lights.push(scene.add_light(Light { position, direction, ..light })?);
+                added.lights.push(scene.insert_light(Light { position, direction, ..light })?);
                 Ok(())
             })
         };

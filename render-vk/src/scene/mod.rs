@@ -28,8 +28,8 @@ mod world;
 
 pub use camera::{Camera, Projection};
 #[cfg(feature = "particles")]
-pub use changes::EffectId;
-pub use changes::{Changes, LightId, Object, ObjectId, Scene};
+pub use changes::EffectHandle;
+pub use changes::{Changes, LightHandle, Object, ObjectHandle, Scene};
 pub use effects::{Bloom, Fog, Outline, Toon};
 #[cfg(feature = "gltf")]
 pub use gltf::{Model, ModelInstance, Part};

@@ -253,7 +253,7 @@ impl Renderer {
         counters: &mut Counters,
     ) -> Result<[Group; 3]> {
         let Self { world, settings, visibility, list, large, shadows, lights, .. } = self;
-        visibility.update(world, view, settings.occlusion);
+        visibility.update(world, view, settings.occlusion_culling);
         let seen = &visibility.objects;
 
         let error = settings.lod_error * view.unproject.y.abs();

@@ -66,7 +66,7 @@ pub struct Settings {
     /// The height of the shadow atlas, which is twice as wide: a power of two from 1,024 to 8,192.
     pub shadow_atlas_height: u32,
     /// Whether objects and lights behind large surfaces are skipped. It does not change the picture.
-    pub occlusion: bool,
+    pub occlusion_culling: bool,
     /// How many pixels a level of detail may stray by. At 0 every mesh is drawn in full.
     pub lod_error: f32,
     /// The size at which the scene is drawn, relative to the target: 0.1 to 2.
@@ -90,7 +90,7 @@ impl Default for Settings {
             shadows: true,
             shadow_cache: true,
             shadow_atlas_height: 4096,
-            occlusion: true,
+            occlusion_culling: true,
             lod_error: 0.5,
             render_scale: 1.0,
             effects: Vec::new(),

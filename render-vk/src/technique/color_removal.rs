@@ -27,7 +27,7 @@ impl ColorRemoval {
 
     /// Draws `source` into `target`, another texture of the same size: a canvas's picture, say.
     /// Values are taken as they are sampled, whether linear or encoded, and alpha is kept.
-    pub fn draw(&self, frame: &mut Frame, source: &Texture, target: &Texture) -> Result<()> {
+    pub fn record(&self, frame: &mut Frame, source: &Texture, target: &Texture) -> Result<()> {
         ensure!(
             source != target && source.size() == target.size(),
             "colour removal needs two different textures of one size"

@@ -11,7 +11,7 @@ const STEP: f32 = 1.1 / 255.0;
 fn remove(gpu: &Gpu, removed: Vec3, colors: &[[u8; 4]]) -> Vec<Vec3> {
     let source = texture(gpu, colors.len() as u32, colors, PixelFormat::Unorm);
     let target = Texture::target(gpu, source.size()).unwrap();
-    ColorRemoval { removed }.draw(&mut gpu.frame().unwrap(), &source, &target).unwrap();
+    ColorRemoval { removed }.record(&mut gpu.frame().unwrap(), &source, &target).unwrap();
     target.read(gpu).unwrap().chunks(4).map(unit).collect()
 }
 
@@ -83,5 +83,5 @@ fn it_is_a_post_effect_too_and_cannot_draw_in_place() {
     assert_near(after.raw(blue), before.raw(blue), STEP);
 
     let picture = Texture::target(&studio.gpu, UVec2::ONE).unwrap();
-    assert!(removal.draw(&mut studio.gpu.frame().unwrap(), &picture, &picture).is_err());
+    assert!(removal.record(&mut studio.gpu.frame().unwrap(), &picture, &picture).is_err());
 }

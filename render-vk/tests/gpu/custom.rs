@@ -50,7 +50,10 @@ fn a_tessellated_material_displaces_itself_and_its_shadow_and_can_be_replaced() 
     let (low, high) = (bulging(0.5, Vec3::X), bulging(2.0, Vec3::Y));
     studio.mesh(&MeshData::plane(Vec2::splat(2.0), UVec2::ONE), &low, Affine3A::IDENTITY);
     studio.block(vec3(0.0, 0.0, -2.5), vec3(20.0, 20.0, 1.0), &matte());
-    studio.scene.add_light(Light { range: 15.0, ..Light::sun(vec3(1.0, 0.0, -1.0), 3.0) }).unwrap();
+    studio
+        .scene
+        .insert_light(Light { range: 15.0, ..Light::sun(vec3(1.0, 0.0, -1.0), 3.0) })
+        .unwrap();
     let [inside, above, shadow] =
         [Vec3::Y * 0.3, Vec3::Y * 1.5, vec3(2.0, 1.3, -2.0)].map(|point| studio.pixel(point));
 
@@ -99,7 +102,7 @@ fn toon_has_flat_bands_with_steps_one_pixel_wide() {
     let mut studio = Studio::new(Vec3::Z * 2.5, Vec3::ZERO);
     studio
         .scene
-        .add_light(Light { shadows: false, ..Light::sun(vec3(-1.0, -0.5, -0.5), 3.0) })
+        .insert_light(Light { shadows: false, ..Light::sun(vec3(-1.0, -0.5, -0.5), 3.0) })
         .unwrap();
     let ball = studio.mesh(&MeshData::sphere(1.0, 64, 32), &matte(), Affine3A::IDENTITY);
     let [jagged, smooth] = [false, true].map(|smooth| {

@@ -40,9 +40,9 @@ fn bad_input_is_an_error_that_names_its_cause() {
         "NaN",
     );
     assert_refused(studio.scene.set_transform(id, Affine3A::NAN), "NaN");
-    assert_refused(studio.scene.add_light(Light { range: 0.0, ..Light::default() }), "range");
+    assert_refused(studio.scene.insert_light(Light { range: 0.0, ..Light::default() }), "range");
     assert_refused(
-        studio.scene.add_light(Light {
+        studio.scene.insert_light(Light {
             kind: LightKind::Spot { inner: 0.0, outer: 2.0 },
             ..Light::default()
         }),
@@ -70,7 +70,7 @@ fn bad_input_is_an_error_that_names_its_cause() {
     let (_silence, other) = validated(None);
     let foreign = studio
         .scene
-        .add(Object::new(&Mesh::new(&other, &square()).unwrap(), &matte(), Affine3A::IDENTITY))
+        .insert(Object::new(&Mesh::new(&other, &square()).unwrap(), &matte(), Affine3A::IDENTITY))
         .unwrap();
     assert_refused(studio.try_draw(), "another GPU");
     studio.scene.remove(foreign).unwrap();
@@ -82,9 +82,9 @@ fn exhausted_memory_is_an_error_and_the_renderer_recovers() {
     let (_silence, gpu) = validated(Some(48 << 20));
     let (mut scene, mut renderer) = (Scene::new(), plain_renderer(&gpu));
     scene
-        .add(Object::new(&Mesh::new(&gpu, &square()).unwrap(), &matte(), Affine3A::IDENTITY))
+        .insert(Object::new(&Mesh::new(&gpu, &square()).unwrap(), &matte(), Affine3A::IDENTITY))
         .unwrap();
-    scene.add_light(Light::sun(Vec3::NEG_Z, 1.0)).unwrap();
+    scene.insert_light(Light::sun(Vec3::NEG_Z, 1.0)).unwrap();
     let camera = Camera::looking_at(Vec3::Z * 3.0, Vec3::ZERO);
     let mut draw = |size, shadow_atlas_height| {
         renderer.settings.shadow_atlas_height = shadow_atlas_height;
@@ -105,7 +105,7 @@ fn the_low_preset_fits_in_512_mb() {
     let (mut scene, mut renderer) = (Scene::new(), Renderer::new(&gpu).unwrap());
     Quality::Low.apply(&mut renderer.settings);
     renderer.settings.effects.push(Bloom::default().effect().unwrap());
-    scene.add_light(Light::sun(Vec3::NEG_Y, 1.0)).unwrap();
+    scene.insert_light(Light::sun(Vec3::NEG_Y, 1.0)).unwrap();
     let target = Texture::target(&gpu, UVec2::new(1920, 1080)).unwrap();
     renderer.draw(&mut gpu.frame().unwrap(), &mut scene, &Camera::default(), &target).unwrap();
     assert!(gpu.memory_used() < 200 << 20, "{} bytes", gpu.memory_used());
@@ -148,7 +148,7 @@ fn adding_removing_and_resizing_leave_memory_flat() {
             .unwrap();
         let light = studio
             .scene
-            .add_light(Light {
+            .insert_light(Light {
                 position: vec3(0.1 * step as f32, 2.0, 0.0),
                 shadows: true,
                 ..Light::default()
@@ -163,7 +163,7 @@ fn adding_removing_and_resizing_leave_memory_flat() {
         held.push_back((
             object,
             light,
-            studio.scene.add_effect(&effect, Affine3A::IDENTITY, 0).unwrap(),
+            studio.scene.insert_effect(&effect, Affine3A::IDENTITY, 0).unwrap(),
         ));
         if held.len() > 3 {
             let (object, light, effect) = held.pop_front().unwrap();
@@ -205,7 +205,7 @@ fn a_render_thread_draws_what_the_game_thread_changed() {
             .scene
             .set_transform(id, placed(Vec3::X * 0.003 * step as f32, Vec3::splat(0.3)))
             .unwrap();
-        studio.scene.move_changes_to(&mut changes);
+        studio.scene.take_changes(&mut changes);
         thread.try_submit(&mut changes).unwrap();
     }
     thread.submit(&mut changes).and_then(|()| thread.finish()).unwrap();

@@ -74,7 +74,7 @@ fn a_file_shows_its_camera_light_and_extensions() {
         (2, vec3(5.0, 0.0, 3.0), Vec3::NEG_Z, 7.0)
     );
 
-    model.add_to(&mut studio.scene, Affine3A::IDENTITY).unwrap();
+    model.insert_into(&mut studio.scene, Affine3A::IDENTITY).unwrap();
     studio.camera = model.cameras[0];
     let picture = studio.view(DebugView::Emission);
     assert_near(picture.light(studio.pixel(vec3(4.5, 0.5, 0.0))), Vec3::Y * 0.5, 0.01);
@@ -129,7 +129,7 @@ fn no_number_makes_it_panic() {
         let mut changed = document();
         *changed.pointer_mut(pointer).unwrap() = value;
         let shown = Model::open(&studio.gpu, &save(&changed).1).and_then(|model| {
-            let instance = model.add_to(&mut studio.scene, Affine3A::IDENTITY)?;
+            let instance = model.insert_into(&mut studio.scene, Affine3A::IDENTITY)?;
             studio.camera = model.cameras.first().copied().unwrap_or_default();
             studio.try_draw().and(instance.remove_from(&mut studio.scene))
         });
@@ -148,7 +148,7 @@ fn loading_and_dropping_200_times_leaks_nothing() {
             studio.scene = Scene::new();
             Model::open(&studio.gpu, &path)
                 .unwrap()
-                .add_to(&mut studio.scene, Affine3A::IDENTITY)
+                .insert_into(&mut studio.scene, Affine3A::IDENTITY)
                 .unwrap();
             studio.draw();
             studio.gpu.memory_used()

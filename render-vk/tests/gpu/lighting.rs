@@ -79,7 +79,7 @@ fn the_three_modes_give_one_picture() {
     ];
     for (case, lights) in cases {
         let ids: Vec<_> =
-            lights.into_iter().map(|light| studio.scene.add_light(light).unwrap()).collect();
+            lights.into_iter().map(|light| studio.scene.insert_light(light).unwrap()).collect();
         for projection in Studio::lenses(8.0) {
             studio.camera.projection = projection;
             let [reference, others @ ..] =
@@ -108,13 +108,13 @@ fn a_volume_shades_only_surfaces_inside_it() {
     studio.floor(&matte());
     // In front of the floor, behind it, around the camera, and pointing away from it.
     for position in [Vec3::Y * 2.5, Vec3::Y * -4.0, studio.camera.position] {
-        studio.scene.add_light(Light { position, range: 2.0, ..Light::default() }).unwrap();
+        studio.scene.insert_light(Light { position, range: 2.0, ..Light::default() }).unwrap();
     }
-    studio.scene.add_light(spot(40.0, Vec3::Y * 0.2, Vec3::Y)).unwrap();
+    studio.scene.insert_light(spot(40.0, Vec3::Y * 0.2, Vec3::Y)).unwrap();
     assert_eq!(studio.view(DebugView::LightCount).count(|color| color != Vec3::ZERO), 0);
     assert_eq!(studio.counters.lights, 4);
 
-    studio.scene.add_light(Light { range: 2.0, ..Light::default() }).unwrap();
+    studio.scene.insert_light(Light { range: 2.0, ..Light::default() }).unwrap();
     let mask = studio.view(DebugView::StencilMask);
     for angle in (0..24).map(|step| step as f32 * PI / 12.0) {
         let at =
@@ -135,7 +135,7 @@ fn lights_have_the_units_of_gltf() {
         ..Default::default()
     }));
     let lamp = Light { position: Vec3::Y * 2.0, intensity: 12.0, range: 4.0, ..Light::default() };
-    let id = studio.scene.add_light(lamp).unwrap();
+    let id = studio.scene.insert_light(lamp).unwrap();
     let lux = 12.0 / 4.0 * (1.0 - 0.5_f32.powi(4));
     let narrow = LightKind::Spot { inner: 0.1, outer: 0.3 };
     for (light, exposure, lux) in [
@@ -183,7 +183,7 @@ fn a_flashlight_lights_a_window_unless_something_is_in_the_way() {
     studio.mesh(&square(), &material(glass), Default::default());
     studio
         .scene
-        .add_light(Light {
+        .insert_light(Light {
             shadows: true,
             ..spot(12.0, vec3(2.0, 0.0, 2.0), vec3(-1.0, 0.0, -1.0))
         })

@@ -118,7 +118,7 @@ fn a_mask_cuts_the_surface_and_its_shadow_through_transformed_second_uvs() {
     studio.block(Vec3::NEG_Z * 1.5, vec3(20.0, 20.0, 1.0), &matte());
     studio
         .scene
-        .add_light(Light { range: 10.0, ..Light::sun(vec3(0.0, -1.5, -1.0), 3.0) })
+        .insert_light(Light { range: 10.0, ..Light::sun(vec3(0.0, -1.5, -1.0), 3.0) })
         .unwrap();
     let picture = studio.draw();
     let green = |x, y, z| picture.light(studio.pixel(vec3(x, y, z))).y;
@@ -169,7 +169,7 @@ fn a_posed_mesh_matches_the_same_mesh_deformed_on_the_cpu() {
     studio.block(vec3(10.0, -2.5, 0.0), vec3(20.0, 1.0, 20.0), &matte());
     studio
         .scene
-        .add_light(Light { range: 15.0, ..Light::sun(vec3(0.5, -1.0, -0.6), 3.0) })
+        .insert_light(Light { range: 15.0, ..Light::sun(vec3(0.5, -1.0, -0.6), 3.0) })
         .unwrap();
     let rest = MeshData::capsule(0.5, 2.0, 16);
     let shares = |position: &Vec3| (0.5 + 0.4 * position.y).clamp(0.0, 1.0);

@@ -39,7 +39,7 @@ fn play(studio: &mut Studio, emitter: Emitter, seed: u32, frames: &[f32]) -> Pic
     let assets = EffectAssets { textures: [("sheet".into(), sheet)].into(), meshes };
     let effect =
         Effect::new(&studio.gpu, &EffectDesc { emitters: vec![emitter] }, &assets).unwrap();
-    let id = studio.scene.add_effect(&effect, Affine3A::IDENTITY, seed).unwrap();
+    let id = studio.scene.insert_effect(&effect, Affine3A::IDENTITY, seed).unwrap();
     let pictures =
         frames.iter().map(|&seconds| studio.scene.advance(seconds).map(|()| studio.draw()));
     let last = pictures.collect::<Result<Vec<_>>>().unwrap().pop().unwrap();
@@ -211,7 +211,7 @@ fn covering_particles_are_sorted_and_lit_ones_are_shadowed() {
     }
     studio
         .scene
-        .add_light(Light {
+        .insert_light(Light {
             position: vec3(3.0, 0.0, 3.0),
             intensity: 40.0,
             range: 20.0,

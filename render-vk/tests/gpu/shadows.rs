@@ -20,7 +20,7 @@ fn a_shadow_falls_where_geometry_says() {
         ..Light::default()
     };
     let spot = |outer| Light { kind: LightKind::Spot { inner: outer - 0.05, outer }, ..lamp };
-    let id = studio.scene.add_light(lamp).unwrap();
+    let id = studio.scene.insert_light(lamp).unwrap();
     for light in
         [lamp, spot(0.6), spot(1.48), Light { range: 30.0, ..Light::sun(middle - source, 2.0) }]
     {
@@ -69,7 +69,7 @@ fn a_static_map_is_drawn_once_and_a_mover_disturbs_only_its_own() {
         shadows: true,
         ..Light::default()
     };
-    let [left, _] = [-4.0, 4.0].map(|x| studio.scene.add_light(lamp(x)).unwrap());
+    let [left, _] = [-4.0, 4.0].map(|x| studio.scene.insert_light(lamp(x)).unwrap());
     let [mover, other] =
         [-4.0, 4.0].map(|x| studio.block(vec3(x, 2.0, 0.0), Vec3::splat(0.5), &matte()));
     let mut maps_after = |change: &dyn Fn(&mut Scene) -> Result<()>| {
@@ -107,7 +107,7 @@ fn the_cache_and_occlusion_never_change_the_picture() {
     studio.ambient(0.05);
     let (mut scene, mut renderer) = (Scene::new(), plain_renderer(&studio.gpu));
     scene.set_environment(&Environment::uniform(&studio.gpu, Vec3::splat(0.05)).unwrap());
-    (renderer.settings.shadow_cache, renderer.settings.occlusion) = (false, false);
+    (renderer.settings.shadow_cache, renderer.settings.occlusion_culling) = (false, false);
 
     let meshes = [
         studio.cube.clone(),
@@ -151,7 +151,7 @@ fn the_cache_and_occlusion_never_change_the_picture() {
             ..Light::default()
         }
     };
-    let mut held = [(); 2].map(|()| (Vec::new(), Vec::<(LightId, Light)>::new()));
+    let mut held = [(); 2].map(|()| (Vec::new(), Vec::<(LightHandle, Light)>::new()));
     let (mut culled, mut cached) = (0, 0);
     for frame in 0..70 {
         for (scene, (objects, lights)) in [&mut studio.scene, &mut scene].into_iter().zip(&mut held)
@@ -159,7 +159,7 @@ fn the_cache_and_occlusion_never_change_the_picture() {
             let random = &mut fastrand::Rng::with_seed(frame);
             let add = |scene: &mut Scene, random: &mut fastrand::Rng| {
                 scene
-                    .add(Object::new(
+                    .insert(Object::new(
                         &meshes[random.usize(..3)],
                         &materials[random.usize(..5)],
                         place(random),
@@ -168,20 +168,20 @@ fn the_cache_and_occlusion_never_change_the_picture() {
             };
             if frame == 0 {
                 scene
-                    .add(Object::new(
+                    .insert(Object::new(
                         &meshes[0],
                         &materials[0],
                         placed(Vec3::NEG_Y * 0.5, vec3(40.0, 1.0, 40.0)),
                     ))
                     .unwrap();
                 scene
-                    .add_light(Light { range: 25.0, ..Light::sun(vec3(1.0, -1.0, -0.4), 0.7) })
+                    .insert_light(Light { range: 25.0, ..Light::sun(vec3(1.0, -1.0, -0.4), 0.7) })
                     .unwrap();
                 objects.extend((0..80).map(|_| add(scene, random)));
                 lights.extend(
                     (0..6)
                         .map(|_| light(random))
-                        .map(|light| (scene.add_light(light).unwrap(), light)),
+                        .map(|light| (scene.insert_light(light).unwrap(), light)),
                 );
             }
             for _ in 0..random.u8(..4) {
@@ -231,7 +231,7 @@ fn too_many_shadow_lights_degrade_by_importance_without_flicker() {
     studio.block(vec3(0.0, 0.5, 0.0), vec3(0.6, 0.02, 0.6), &matte());
     studio
         .scene
-        .add_light(Light {
+        .insert_light(Light {
             position: Vec3::Y,
             intensity: 2.0,
             range: 2.0,
@@ -243,7 +243,7 @@ fn too_many_shadow_lights_degrade_by_importance_without_flicker() {
         let position = vec3((index % 30) as f32 - 15.0, 0.5, -30.0 - (index / 30) as f32);
         studio
             .scene
-            .add_light(Light { position, range: 1.0, shadows: true, ..Light::default() })
+            .insert_light(Light { position, range: 1.0, shadows: true, ..Light::default() })
             .unwrap();
     }
     let picture = studio.draw();

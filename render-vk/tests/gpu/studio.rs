@@ -68,12 +68,12 @@ impl Studio {
             .set_environment(&Environment::uniform(&self.gpu, Vec3::splat(radiance)).unwrap());
     }
 
-    pub(crate) fn block(&mut self, center: Vec3, size: Vec3, material: &Material) -> ObjectId {
-        self.scene.add(Object::new(&self.cube, material, placed(center, size))).unwrap()
+    pub(crate) fn block(&mut self, center: Vec3, size: Vec3, material: &Material) -> ObjectHandle {
+        self.scene.insert(Object::new(&self.cube, material, placed(center, size))).unwrap()
     }
 
     /// Its top is at zero.
-    pub(crate) fn floor(&mut self, material: &Material) -> ObjectId {
+    pub(crate) fn floor(&mut self, material: &Material) -> ObjectHandle {
         self.block(Vec3::NEG_Y * 0.5, Vec3::new(40.0, 1.0, 40.0), material)
     }
 
@@ -82,9 +82,9 @@ impl Studio {
         data: &MeshData,
         material: &Material,
         transform: Affine3A,
-    ) -> ObjectId {
+    ) -> ObjectHandle {
         self.scene
-            .add(Object::new(&Mesh::new(&self.gpu, data).unwrap(), material, transform))
+            .insert(Object::new(&Mesh::new(&self.gpu, data).unwrap(), material, transform))
             .unwrap()
     }
 

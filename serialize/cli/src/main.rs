@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use jogak_serialize::reflect::{Action, Edit, Patch, Value};
+use jogak_serialize::jogak_reflect::{Action, Edit, Patch, Value};
 use jogak_serialize::{
     Error, ErrorKind, Loader, from_bytes, from_json5, is_binary, to_json, to_json5,
 };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use jogak_serialize::reflect::Value;
+use jogak_serialize::jogak_reflect::Value;
 use serde_json::json;
 
 /// The exit status, standard output and standard error.

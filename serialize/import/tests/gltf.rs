@@ -19,7 +19,7 @@ fn document(bytes: &[u8], rest: Value) -> Value {
 }
 
 fn open(bytes: &[u8], rest: Value) -> Result<Gltf, Error> {
-    Gltf::from_slice(document(bytes, rest).to_string().as_bytes(), None)
+    Gltf::from_bytes(document(bytes, rest).to_string().as_bytes(), None)
 }
 
 fn refusal(rest: Value) -> String {
@@ -134,9 +134,9 @@ fn every_truncation_of_a_glb_is_an_error() {
         &[0; 4],
     ];
     let glb = parts.concat();
-    Gltf::from_slice(&glb, None).unwrap();
+    Gltf::from_bytes(&glb, None).unwrap();
     for length in 4..glb.len() {
-        let error = Gltf::from_slice(&glb[..length], None).unwrap_err();
+        let error = Gltf::from_bytes(&glb[..length], None).unwrap_err();
         assert!(error.to_string().contains("truncated"), "{length}: {error}");
     }
 }

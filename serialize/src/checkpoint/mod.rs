@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use jogak_serialize::checkpoint::{Checkpoint, Saveable, Saved};
-//! use jogak_serialize::{Guid, Loader, reflect::Reflect};
+//! use jogak_serialize::{Guid, Loader, jogak_reflect::Reflect};
 //!
 //! #[derive(Reflect)]
 //! #[reflect(kind(Saved))]

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use jogak_serialize::reflect::glam::{Quat, Vec3};
-use jogak_serialize::reflect::{ObjectId, Reflect, UnknownFields, Value};
+use jogak_reflect::glam::{Quat, Vec3};
+use jogak_reflect::{ObjectId, Reflect, UnknownFields, Value};
 use jogak_serialize::{AssetPath, Graph, Guid, Ref};
 
 #[derive(Reflect, Debug)]

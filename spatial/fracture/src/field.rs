@@ -133,8 +133,8 @@ impl AnchorField {
 
     /// See [`Region::placed`].
     #[must_use]
-    pub fn placed(self, transform: Affine3A) -> Self {
-        Self { region: self.region.placed(transform) }
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        Self { region: self.region.transformed(transform) }
     }
 }
 
@@ -155,8 +155,8 @@ impl StrainField {
 
     /// See [`Region::placed`].
     #[must_use]
-    pub fn placed(self, transform: Affine3A) -> Self {
-        Self { region: self.region.placed(transform), ..self }
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        Self { region: self.region.transformed(transform), ..self }
     }
 }
 
@@ -171,8 +171,8 @@ impl ForceField {
 
     /// See [`Region::placed`].
     #[must_use]
-    pub fn placed(self, transform: Affine3A) -> Self {
-        Self { region: self.region.placed(transform), ..self }
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        Self { region: self.region.transformed(transform), ..self }
     }
 }
 

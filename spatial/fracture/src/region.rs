@@ -71,7 +71,7 @@ impl Region {
 
     /// The region as an actor with this transform carries it. A ball stays a ball, by the largest scale.
     #[must_use]
-    pub fn placed(self, transform: Affine3A) -> Self {
+    pub fn transformed(self, transform: Affine3A) -> Self {
         let stretch = |axis| transform.transform_vector3(self.rotation * axis).length();
         let scale = Vec3::from(Vec3::AXES.map(stretch));
         let shape = match self.shape {

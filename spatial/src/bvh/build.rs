@@ -39,7 +39,7 @@ struct Spare<const D: usize> {
 }
 
 impl<const D: usize> Scratch<D> {
-    pub(super) fn memory(&self) -> usize {
+    pub(super) fn memory_used(&self) -> usize {
         bytes(&self.entries)
             + bytes(&self.keys)
             + bytes(&self.spare.positions)

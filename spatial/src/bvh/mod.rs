@@ -141,12 +141,12 @@ impl<const D: usize> Bvh<D> {
     }
 
     /// Bytes allocated.
-    pub(crate) fn memory(&self) -> usize {
+    pub(crate) fn memory_used(&self) -> usize {
         bytes(&self.rows)
             + bytes(&self.links)
             + bytes(&self.spare_nodes)
             + bytes(&self.places)
-            + self.scratch.memory()
+            + self.scratch.memory_used()
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {

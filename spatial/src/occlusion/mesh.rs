@@ -54,7 +54,7 @@ impl OccluderMesh {
             return Err(Error::IncompleteTriangle { indices: indices.len() });
         };
         if let Some(&index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
-            return Err(Error::IndexOutOfRange { index, vertices: positions.len() });
+            return Err(Error::Index { index, vertices: positions.len() });
         }
         if !positions.iter().all(|position| position.is_finite()) {
             return Err(Error::NotFinite);

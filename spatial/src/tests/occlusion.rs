@@ -400,10 +400,7 @@ fn bad_input_is_refused_and_hides_nothing() {
         OccluderMesh::new(positions, indices, Sides::Front).err()
     };
     assert_eq!(new(&Vec3::AXES, &[0, 1]), Some(Error::IncompleteTriangle { indices: 2 }));
-    assert_eq!(
-        new(&Vec3::AXES, &[0, 1, 3]),
-        Some(Error::IndexOutOfRange { index: 3, vertices: 3 })
-    );
+    assert_eq!(new(&Vec3::AXES, &[0, 1, 3]), Some(Error::Index { index: 3, vertices: 3 }));
     assert_eq!(new(&[Vec3::X, Vec3::Y, Vec3::NAN], &[0, 1, 2]), Some(Error::NotFinite));
     assert_eq!(OccluderMesh::cuboid(Aabb::new(Vec3::ONE, Vec3::ZERO)).err(), Some(Error::Inverted));
 

@@ -93,7 +93,10 @@ impl Cases {
         for scene in NAMES {
             for (without, settings) in [
                 (None, Settings::default()),
-                (Some("no-occlusion"), Settings { occlusion: false, ..Settings::default() }),
+                (
+                    Some("no-occlusion"),
+                    Settings { occlusion_culling: false, ..Settings::default() },
+                ),
                 (Some("no-shadow-cache"), Settings { shadow_cache: false, ..Settings::default() }),
                 (Some("no-lod"), Settings { lod_error: 0.0, ..Settings::default() }),
                 (Some("full-resolution"), ours::full_resolution()),
@@ -101,7 +104,7 @@ impl Cases {
                 (
                     Some("none-of-these"),
                     Settings {
-                        occlusion: false,
+                        occlusion_culling: false,
                         shadow_cache: false,
                         lod_error: 0.0,
                         ..ours::full_resolution()

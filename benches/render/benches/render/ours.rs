@@ -91,7 +91,10 @@ impl Ours {
             Effect::new(gpu, &EffectDesc { emitters: vec![emitter] }, &Default::default()).unwrap(),
             Scene::new(),
         );
-        scene.add_effect(&effect, Affine3A::IDENTITY, 1).and_then(|_| scene.advance(2.0)).unwrap();
+        scene
+            .insert_effect(&effect, Affine3A::IDENTITY, 1)
+            .and_then(|_| scene.advance(2.0))
+            .unwrap();
         Self::in_3d(gpu, size, scene, Settings::default(), |_, _| {
             Ok(Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO))
         })
@@ -119,9 +122,9 @@ impl Ours {
             ))
         };
         let objects: Vec<_> = (0..count)
-            .map(|index| scene.add(Object::new(&mesh, &material, place(index))).unwrap())
+            .map(|index| scene.insert(Object::new(&mesh, &material, place(index))).unwrap())
             .collect();
-        scene.add_light(Light::sun(Vec3::new(1.0, -2.0, -1.0), 3.0)).unwrap();
+        scene.insert_light(Light::sun(Vec3::new(1.0, -2.0, -1.0), 3.0)).unwrap();
         Self::in_3d(gpu, size, scene, Settings::default(), move |scene, seconds| {
             let joints: [Mat4; 16] = std::array::from_fn(|joint| {
                 Mat4::from_rotation_z(0.03 * joint as f32 * seconds.sin())

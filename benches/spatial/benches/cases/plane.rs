@@ -101,7 +101,7 @@ pub(crate) fn build(suite: &mut Suite, name: &str, world: &Lazy) {
     let mut case = Case::new(suite, format!("build2/{name}"));
     let objects = || rects(&world.boxes);
     let reporting_memory = || {
-        let bytes = ours(&objects()).memory() as f64 / world.boxes.len() as f64;
+        let bytes = ours(&objects()).memory_used() as f64 / world.boxes.len() as f64;
         println!("build2/{name}: {bytes:.1} bytes per object");
         objects()
     };

@@ -265,7 +265,7 @@ pub(crate) fn build(suite: &mut Suite, name: &str, world: &Lazy) {
     let mut case = Case::new(suite, format!("build3/{name}"));
     let objects = || &world.boxes[..];
     let reporting_memory = || {
-        let bytes = ours(objects()).memory() as f64 / world.boxes.len() as f64;
+        let bytes = ours(objects()).memory_used() as f64 / world.boxes.len() as f64;
         println!("build3/{name}: {bytes:.1} bytes per object");
         objects()
     };

@@ -78,9 +78,9 @@ impl Fields {
             world.enabled::<T>().into_iter().filter_map(one).collect()
         }
         Self {
-            anchors: all(world, |it: &Anchor, actor| it.field.placed(world.placement(actor))),
-            strains: all(world, |it: &Strain, actor| it.field.placed(world.placement(actor))),
-            forces: all(world, |it: &Force, actor| it.field.placed(world.placement(actor))),
+            anchors: all(world, |it: &Anchor, actor| it.field.transformed(world.placement(actor))),
+            strains: all(world, |it: &Strain, actor| it.field.transformed(world.placement(actor))),
+            forces: all(world, |it: &Force, actor| it.field.transformed(world.placement(actor))),
         }
     }
 }

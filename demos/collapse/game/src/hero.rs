@@ -97,7 +97,8 @@ impl Game {
             let heading = Quat::from_rotation_y(f32::atan2(-level.x, -level.z));
             rotation = rotation.rotate_towards(heading, 9.0 * Clock::STEP);
         }
-        self.world.set_placement(self.hero, Transform { rotation, ..Transform::at(feet) });
+        self.world
+            .set_placement(self.hero, Transform { rotation, ..Transform::from_translation(feet) });
         let mut puppet = self.world.puppet(self.hero)?;
         puppet.set("speed", (feet - from).with_y(0.0).length() / Clock::STEP)?;
         puppet.set("falling", f32::from(motion.velocity.y < -1.0))?;

@@ -5,7 +5,7 @@ use jogak_engine::{Light, Mesh};
 
 /// Switches the actor's `Light`, and the glow of its `Mesh`.
 #[derive(Clone, Debug, Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 pub struct Lamp {
     /// The seconds for which it will still flicker, once it is failing.
     pub left: Option<f32>,

@@ -74,7 +74,10 @@ impl Game {
     /// Puts the hero where the collapse is set off.
     pub fn skip_to_the_collapse(&mut self) {
         if let Some(&director) = self.world.enabled::<Director>().first() {
-            self.world.set_placement(self.hero, Transform::at(self.world.position(director)));
+            self.world.set_placement(
+                self.hero,
+                Transform::from_translation(self.world.position(director)),
+            );
         }
     }
 

@@ -29,7 +29,7 @@ impl Treasure for Gem {
 
 /// Turns its actor about the vertical.
 #[derive(Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Spinner {
     /// Radians a second.
     #[reflect(range = -10.0..=10.0)]
@@ -51,7 +51,7 @@ impl Step for Spinner {
 
 /// Lets its actor float up and down.
 #[derive(Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Bob {
     /// Metres from the middle to the top.
     #[reflect(range = 0.0..=2.0)]
@@ -72,7 +72,7 @@ impl Step for Bob {
 
 /// Makes a light and its mesh waver like a flame.
 #[derive(Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Flame {
     /// The light's mean intensity.
     #[reflect(range = 0.0..)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use editor::{Action, Library, PROTOCOL, Request};
 use fastrand::Rng;
 use jogak_engine::{ActorData, Command, Guid, Light, Mesh};
-use jogak_net::{Conditions, Config, Host, Joiner, Secret, Session, SimulatedLink, Socket};
+use jogak_net::{Conditions, Host, Joiner, Secret, Session, Settings, SimulatedLink, Socket};
 use jogak_reflect::Value;
 
 use crate::{Editor, edit_game, game, level_file, wait_until};
@@ -21,8 +21,8 @@ struct Team {
     addresses: Vec<SocketAddr>,
 }
 
-fn config() -> Config {
-    Config { patience: Duration::from_secs(8), ..Config::new(PROTOCOL) }
+fn config() -> Settings {
+    Settings { patience: Duration::from_secs(8), ..Settings::new(PROTOCOL) }
 }
 
 impl Team {

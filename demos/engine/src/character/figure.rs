@@ -87,7 +87,7 @@ impl Figure {
     ) -> Result<Self> {
         let CharacterFile { machine: machine_path, looks, model, map, carries } =
             assets.load(path)?;
-        let desc = MachineDesc::from_json(assets.read(&machine_path)?);
+        let desc = MachineDesc::from_json5(assets.read(&machine_path)?);
         let mut desc = desc.map_err(|error| Error::asset(&machine_path, error))?;
         let (file, map) = match swapped {
             Some((file, map)) => (Some(file), map),

@@ -177,7 +177,7 @@ impl World {
         self.note(actor, (*component).reflect_type());
         let mut unknown = self.store.remove_one::<Unknown>(actor).unwrap_or_default();
         let mut builder = hecs::EntityBuilder::new();
-        let added = add_to(&mut builder, &mut unknown, component);
+        let added = insert_into(&mut builder, &mut unknown, component);
         if !unknown.0.is_empty() {
             builder.add(unknown);
         }
@@ -210,7 +210,7 @@ pub(super) fn is_intrinsic(ty: &Type) -> bool {
     ty.is::<Info>() || ty.is::<Transform>()
 }
 
-pub(super) fn add_to(
+pub(super) fn insert_into(
     builder: &mut hecs::EntityBuilder,
     unknown: &mut Unknown,
     component: Box<dyn Reflect>,

@@ -18,7 +18,7 @@ use tree::Tree;
 
 use crate::character::Characters;
 use crate::prefab::Prefabs;
-use crate::{Actor, Assets, Behaviour, Crossing, Info, Result, Transform};
+use crate::{Actor, Assets, Behavior, Crossing, Info, Result, Transform};
 
 /// Actors with components, in a hierarchy.
 ///
@@ -80,9 +80,9 @@ impl World {
         Loader { registry: Some(&self.registry), ..Loader::default() }
     }
 
-    /// Runs every enabled [`Behaviour`], type by type, and then the triggers.
+    /// Runs every enabled [`Behavior`], type by type, and then the triggers.
     pub fn step(&mut self, seconds: f32) -> Result<()> {
-        for behaviour in self.shared_registry().types().filter_map(|ty| ty.kind::<Behaviour>()) {
+        for behaviour in self.shared_registry().types().filter_map(|ty| ty.kind::<Behavior>()) {
             (behaviour.step_all)(self, seconds)?;
         }
         self.cross_triggers();

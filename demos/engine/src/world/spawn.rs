@@ -5,7 +5,7 @@ use jogak_reflect::{Guid, Value};
 use std::collections::HashSet;
 
 use super::World;
-use super::components::{Unknown, add_to, is_intrinsic, name_of};
+use super::components::{Unknown, insert_into, is_intrinsic, name_of};
 use crate::actor::assign_guids;
 use crate::error::ensure;
 use crate::{Actor, ActorData, Error, Info, Prefab, Result, Transform};
@@ -86,7 +86,7 @@ impl World {
         builder: &mut hecs::EntityBuilder,
     ) -> Result<()> {
         let mut unknown = Unknown::default();
-        data.components.into_iter().try_for_each(|it| add_to(builder, &mut unknown, it))?;
+        data.components.into_iter().try_for_each(|it| insert_into(builder, &mut unknown, it))?;
         if !unknown.0.is_empty() {
             builder.add(unknown);
         }

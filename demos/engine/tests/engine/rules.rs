@@ -4,7 +4,7 @@ use jogak_engine::{ActorData, Clock, Trigger};
 use crate::{Health, Hurt, changes, named, world};
 
 #[derive(Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Fuse(u32);
 
 impl Step for Fuse {

@@ -4,7 +4,7 @@ use std::time::Duration;
 use factory_map::{Builder, Building, Factory, Model, PLACEABLE, PROTOCOL, Progress, Source, wire};
 use fastrand::Rng;
 use glam::Vec2;
-use jogak_net::{Conditions, Config, Host, Joiner, Secret, Session, SimulatedLink};
+use jogak_net::{Conditions, Host, Joiner, Secret, Session, Settings, SimulatedLink};
 use jogak_shell::Executor;
 
 use crate::{contents, load, random_edit};
@@ -25,7 +25,7 @@ impl Party {
     fn new(seed: u64, source: Source, joiners: usize) -> Self {
         let delay = Duration::from_millis(50);
         let link = SimulatedLink::new(seed, Conditions { loss: 0.05, delay, ..Default::default() });
-        let (secret, config) = (Secret::generate(), Config::new(PROTOCOL));
+        let (secret, config) = (Secret::generate(), Settings::new(PROTOCOL));
         let host = Host::new(link.socket(), &secret, config);
         let member = |address, session| (Model::new(Some(session)), Executor::default(), address);
         let address = host.address();

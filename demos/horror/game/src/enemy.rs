@@ -99,7 +99,8 @@ impl Game {
         let rotation =
             Quat::from_rotation_y((-facing.x).atan2(-facing.z) + turn.clamp(-limit, limit));
         if enemy.health > 0 || is_fading {
-            self.world.set_placement(actor, Transform { rotation, ..Transform::at(moved) });
+            self.world
+                .set_placement(actor, Transform { rotation, ..Transform::from_translation(moved) });
         }
         for event in events {
             self.sound(&event, feet);

@@ -122,7 +122,8 @@ impl Game {
         let (rotation, from) = (Quat::from_rotation_y(hero.yaw), self.feet());
         let travel = rotation * Vec3::new(hero.velocity.x, 0.0, -hero.velocity.y) * Clock::STEP;
         let feet = self.solids.walk(Body::HUMAN, from, travel + self.crowding(self.hero, from));
-        self.world.set_placement(self.hero, Transform { rotation, ..Transform::at(feet) });
+        self.world
+            .set_placement(self.hero, Transform { rotation, ..Transform::from_translation(feet) });
 
         // Against a wall, the legs slow down with the body.
         let moved = rotation.inverse() * (feet - from) / Clock::STEP;

@@ -6,7 +6,7 @@ use jogak_engine::{Light, Mesh};
 /// Makes a light, and the mesh that it comes from, unsteady. A change of brightness keeps the
 /// light's cached shadows.
 #[derive(Clone, Debug, Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Flicker {
     /// The light's intensity at its brightest.
     #[reflect(range = 0.0..)]
@@ -49,7 +49,7 @@ impl Step for Flicker {
 
 /// Turns its actor, to catch the eye.
 #[derive(Clone, Debug, Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Spin;
 
 impl Step for Spin {
@@ -63,7 +63,7 @@ impl Step for Spin {
 
 /// Removes its actor after a while.
 #[derive(Clone, Debug, Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 pub(crate) struct Fleeting {
     /// The time left.
     pub(crate) seconds: f32,

@@ -41,7 +41,7 @@ pub(crate) struct Milestone {
 
 /// It swings to the left about its actor's origin, and then stays open.
 #[derive(Clone, Debug, Default, Reflect)]
-#[reflect(kind(Behaviour), implements(Interact))]
+#[reflect(kind(Behavior), implements(Interact))]
 pub struct Door {
     /// The key that it needs, if any.
     pub key: String,

@@ -27,14 +27,14 @@ fn a_host_stays_on_loopback_unless_told_otherwise() {
     for flags in ["--host level.json5", "--host --join", "--bandwidth 0"] {
         assert!(parse(flags).is_err(), "{flags}");
     }
-    let open = |flags| parse(flags).unwrap().open(Config::new("test"));
+    let open = |flags| parse(flags).unwrap().open(Settings::new("test"));
     assert!(matches!(open(""), Ok(None)));
     assert!(matches!(open("--host 0 --secret short"), Err(Error::WeakSecret)));
 }
 
 #[test]
 fn the_invitation_joins_over_udp() {
-    let open = |flags: &str| parse(flags).unwrap().open(Config::new("test")).unwrap().unwrap();
+    let open = |flags: &str| parse(flags).unwrap().open(Settings::new("test")).unwrap().unwrap();
     let Session::Host(mut host) = open("--host 0") else { panic!("not a host") };
     let Session::Joiner(mut joiner) = open(&host.invitation()) else { panic!("not a joiner") };
     let start = Instant::now();

@@ -10,8 +10,8 @@ const FRAME: Duration = Duration::from_micros(16_667);
 const BAD: Conditions =
     Conditions { loss: 0.05, delay: Duration::from_millis(45), jitter: Duration::from_millis(10) };
 
-fn config() -> Config {
-    Config { patience: Duration::from_secs(10), ..Config::new("test") }
+fn settings() -> Settings {
+    Settings { patience: Duration::from_secs(10), ..Settings::new("test") }
 }
 
 fn noise(seed: u64, length: usize) -> Vec<u8> {
@@ -55,9 +55,9 @@ impl Pair {
     fn new(seed: u64, conditions: Conditions, snapshot: Vec<u8>) -> Self {
         let (link, secret) = (SimulatedLink::new(seed, conditions), Secret::generate());
         let (host_socket, joiner_sent) = (link.socket(), Arc::<Mutex<_>>::default());
-        let host = Host::new(host_socket.clone(), &secret, config());
+        let host = Host::new(host_socket.clone(), &secret, settings());
         let tap = Tap(link.socket(), joiner_sent.clone());
-        let joiner = Joiner::new(tap, host.address(), &secret, config());
+        let joiner = Joiner::new(tap, host.address(), &secret, settings());
         let (at_host, at_joiner) = Default::default();
         Self { link, secret, host_socket, host, joiner, joiner_sent, snapshot, at_host, at_joiner }
     }
@@ -175,7 +175,7 @@ fn a_forgotten_joiner_joins_afresh() {
     let expected = [HostEvent::Joined(first), HostEvent::Left(first), HostEvent::Joined(second)];
     assert_eq!(pair.at_host, expected);
 
-    pair.host = Host::new(pair.host_socket.clone(), &pair.secret, config());
+    pair.host = Host::new(pair.host_socket.clone(), &pair.secret, settings());
     pair.snapshot = b"restarted".to_vec();
     pair.run(400);
     assert!(pair.has_snapshot());
@@ -188,11 +188,11 @@ fn a_forgotten_joiner_joins_afresh() {
 fn a_wrong_secret_or_protocol_gets_no_answer() {
     for wrong_secret in [true, false] {
         let mut pair = Pair::new(5, BAD, Vec::new());
-        let (secret, config) = match wrong_secret {
-            true => (Secret::generate(), config()),
-            false => (pair.secret.clone(), Config::new("other")),
+        let (secret, settings) = match wrong_secret {
+            true => (Secret::generate(), settings()),
+            false => (pair.secret.clone(), Settings::new("other")),
         };
-        pair.joiner = Joiner::new(pair.link.socket(), pair.host.address(), &secret, config);
+        pair.joiner = Joiner::new(pair.link.socket(), pair.host.address(), &secret, settings);
         pair.run(240);
         assert_eq!((pair.sent(), pair.at_host), (0, vec![]));
         assert_eq!(pair.at_joiner, [JoinerEvent::NoAnswer]);
@@ -224,7 +224,7 @@ fn traffic_is_unreadable_and_damaged_or_replayed_datagrams_change_nothing() {
     assert_eq!(pair.at_joiner, [JoinerEvent::Joined(PeerId(1)), JoinerEvent::Snapshot(vec![])]);
     // Once more after the joiner has left.
     let nowhere = pair.link.socket().address();
-    pair.joiner = Joiner::new(pair.link.socket(), nowhere, &pair.secret, config());
+    pair.joiner = Joiner::new(pair.link.socket(), nowhere, &pair.secret, settings());
     pair.run(2);
     replay(&mut pair);
     let message = HostEvent::Message(PeerId(1), b"plain words".to_vec());

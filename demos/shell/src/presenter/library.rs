@@ -298,7 +298,7 @@ fn load_gltf(gpu: &Gpu, file: &Gltf) -> Result<Vec<Source>> {
             ..piece.into()
         }
     };
-    let mut sources: Vec<_> = Model::new(gpu, file)?.parts.into_iter().map(source).collect();
+    let mut sources: Vec<_> = Model::from_gltf(gpu, file)?.parts.into_iter().map(source).collect();
     sources.sort_by_key(|source| source.node);
     Ok(sources)
 }

@@ -7,20 +7,20 @@ use glam::{Affine3A, Mat4};
 use jogak_engine::jogak_spatial::Aabb;
 use jogak_engine::{Actor, Character, Light, LightKind, Mesh, Particles, Posed, World};
 use jogak_render_vk::particles::Effect;
-use jogak_render_vk::{self as vk, EffectId, LightId, Object, ObjectId, Scene};
+use jogak_render_vk::{self as vk, EffectHandle, LightHandle, Object, ObjectHandle, Scene};
 
 use super::library::{Library, Piece};
 
 pub(super) struct Shown {
     pub(super) placement: Affine3A,
     objects: Vec<Placed>,
-    light: Option<(LightId, vk::Light)>,
-    effect: Option<(EffectId, Arc<Effect>)>,
+    light: Option<(LightHandle, vk::Light)>,
+    effect: Option<(EffectHandle, Arc<Effect>)>,
     skinning: Vec<Mat4>,
 }
 
 struct Placed {
-    id: ObjectId,
+    id: ObjectHandle,
     piece: Piece,
 }
 
@@ -88,7 +88,7 @@ impl Shown {
         self.objects.drain(..).try_for_each(|placed| scene.remove(placed.id))?;
         for piece in pieces.drain(..) {
             let object = Object::new(&piece.mesh, &piece.material, self.placement * piece.local);
-            let id = scene.add(Object { casts_shadows: piece.shadows, ..object })?;
+            let id = scene.insert(Object { casts_shadows: piece.shadows, ..object })?;
             let rest = piece.rest_pose.clone();
             self.objects.push(Placed { id, piece });
             rest.map_or(Ok(()), |rest| scene.set_pose(id, &rest.0, &rest.1))?;
@@ -115,7 +115,7 @@ impl Shown {
                 scene.set_light(*id, placed(light, self.placement))?;
             }
             (None, Some(light)) => {
-                self.light = Some((scene.add_light(placed(light, self.placement))?, light))
+                self.light = Some((scene.insert_light(placed(light, self.placement))?, light))
             }
             (_, None) => self.light.take().map_or(Ok(()), |(id, _)| scene.remove_light(id))?,
             _ => {}
@@ -134,7 +134,7 @@ impl Shown {
         {
             self.effect.take().map_or(Ok(()), |(id, _)| scene.remove_effect(id))?;
             if let Some(effect) = wanted {
-                self.effect = Some((scene.add_effect(&effect, self.placement, seed)?, effect));
+                self.effect = Some((scene.insert_effect(&effect, self.placement, seed)?, effect));
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Edit this while `cargo run -p bounce` runs: change the ball, add a field, or write a `panic!`.
 
 use bounce_api::{Game, SCREEN};
-use jogak_hotreload::reflect::{self as jogak_reflect, Reflect};
+use jogak_hotreload::jogak_reflect::{self, Reflect};
 
 const WIDTH: usize = 40;
 

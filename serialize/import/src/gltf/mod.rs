@@ -75,11 +75,11 @@ impl Gltf {
     /// Reads and checks a file, and the buffers beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_slice(&container::read_file(path)?, path.parent())
+        Self::from_bytes(&container::read_file(path)?, path.parent())
     }
 
     /// Reads a file from memory. Relative URIs start at `folder`; without one they are an error.
-    pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+    pub fn from_bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         let (json, mut binary) = container::split(bytes)?;
         let document = parse(json).map_err(Error::Json)?;
         if !document.asset.version.starts_with("2.") {

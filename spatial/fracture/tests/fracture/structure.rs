@@ -102,7 +102,7 @@ fn forces_point_fade_end_and_follow_their_actor() {
         (Region::cuboid(Vec3::ZERO, vec3(2.0, 1.0, 1.0)), Direction::Directional(Vec3::X));
     let quarter = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     let actor = Affine3A::from_scale_rotation_translation(Vec3::splat(2.0), quarter, 9.0 * Vec3::Z);
-    let wind = ForceField { region, direction, ..ForceField::default() }.placed(actor);
+    let wind = ForceField { region, direction, ..ForceField::default() }.transformed(actor);
     assert!(wind.at(vec3(0.0, 3.9, 9.0), 0.0).abs_diff_eq(10.0 * Vec3::Y, 1e-4));
     assert_eq!(wind.at(vec3(2.1, 0.0, 9.0), 0.0), Vec3::ZERO);
 }

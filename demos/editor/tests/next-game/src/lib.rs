@@ -5,7 +5,7 @@ use jogak_engine::prelude::*;
 jogak_engine::export!();
 
 #[derive(Default, Reflect)]
-#[reflect(kind(Behaviour))]
+#[reflect(kind(Behavior))]
 struct Spinner {
     #[reflect(default = 7)]
     steps: u64,
