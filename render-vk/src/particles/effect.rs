@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use jogak_spatial::Aabb;
 
-use super::{Affector, EffectDesc, Emitter, Look, Shape, emission};
+use super::reach::{Reach, radius_of};
+use super::{Affector, EffectDesc, Emitter, Look, Shading, Shape, emission};
 use crate::error::{ensure, invalid};
 use crate::{Buffer, Error, Gpu, Mesh, MeshData, Result, Texture};
 
@@ -33,6 +35,7 @@ pub(super) struct Prepared {
     pub(super) mesh: Mesh,
     pub(super) texture: Option<Texture>,
     pub(super) cells: Option<Buffer>,
+    pub(super) reach: Reach,
 }
 
 /// `Emitter` in `emitter.wgsl`.
@@ -82,6 +85,10 @@ impl Effect {
 }
 
 impl Prepared {
+    pub(super) fn is_solid(&self) -> bool {
+        matches!(self.desc.look, Look::Mesh(_)) && self.desc.shading == Shading::Lit
+    }
+
     fn new(gpu: &Gpu, desc: &Emitter, assets: &EffectAssets, square: &Mesh) -> Result<Self> {
         check(desc)?;
         let mesh_data = |name: &String| {
@@ -126,7 +133,8 @@ impl Prepared {
                 );
                 (uniform.cells, cells) =
                     (table.len() as u32, Some(Buffer::from_data(gpu, "emission cells", &table)?));
-                (4, Vec3::ZERO)
+                let bounds = Aabb::from_points(mesh_data(name)?.positions.iter().copied());
+                (4, Vec3::X * radius_of(bounds))
             }
         };
         let mesh;
@@ -143,6 +151,12 @@ impl Prepared {
         );
         Ok(Self {
             desc: desc.clone(),
+            reach: Reach::of(
+                desc,
+                uniform.shape_size.length(),
+                radius_of(mesh.bounds()),
+                uniform.stretch,
+            ),
             uniform,
             mesh,
             texture: texture.transpose()?.cloned(),

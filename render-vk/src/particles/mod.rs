@@ -5,12 +5,17 @@
 //! particle's number, so an effect plays the same at any frame rate.
 
 mod desc;
+mod draw;
 mod effect;
 mod emission;
 mod file;
 mod playing;
+mod reach;
+mod simulate;
 
 pub use desc::{Affector, Burst, EffectDesc, Emitter, Flipbook, Look, Shading, Shape};
+pub(crate) use draw::{draw_blended, draw_solid};
 pub use effect::{Effect, EffectAssets};
 pub use file::{EffectFile, Module, NamedEffect};
-pub(crate) use playing::{Playing, draw_blended, draw_solid, simulate};
+pub(crate) use playing::Playing;
+pub(crate) use simulate::simulate;

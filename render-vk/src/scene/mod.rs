@@ -16,6 +16,8 @@ mod lod;
 mod material;
 pub(crate) mod mesh;
 pub(crate) mod mesh_data;
+#[cfg(any(feature = "gltf", feature = "lod"))]
+mod parallel;
 mod post;
 mod present;
 mod quality;
@@ -33,6 +35,8 @@ pub use changes::{Changes, LightHandle, Object, ObjectHandle, Scene};
 pub use effects::{Bloom, Fog, Outline, Toon};
 #[cfg(feature = "gltf")]
 pub use gltf::{Model, ModelInstance, Part};
+#[cfg(feature = "gltf")]
+pub use jogak_import::gltf::Gltf;
 pub use jogak_spatial::Aabb;
 pub use material::{AlphaMode, CustomShaders, Map, Material, MaterialDesc};
 pub use mesh::Mesh;

@@ -1,10 +1,12 @@
 //! Presets, and choosing among them by frame time.
 
-use crate::Settings;
+use crate::{Lighting, Settings};
 
 /// How much is spent on the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
+    /// For a software driver: as `Low`, with no reflections, and the light grid in place of volumes.
+    Lowest,
     /// No ambient occlusion, reflections only where they are sharp, and a small shadow atlas.
     Low,
     /// Everything, with coarser shadows and meshes.
@@ -21,7 +23,7 @@ impl Quality {
     /// small, and matters of look stay.
     pub fn apply(self, settings: &mut Settings) {
         let (atlas_height, lod_error) = match self {
-            Self::Low => (1024, 2.0),
+            Self::Lowest | Self::Low => (1024, 2.0),
             Self::Medium => (2048, 1.0),
             Self::High => (4096, 0.5),
             Self::Ultra => (4096, 0.25),
@@ -29,6 +31,10 @@ impl Quality {
         settings.shadow_atlas_height = settings.shadow_atlas_height.min(atlas_height);
         settings.lod_error = if settings.lod_error > 0.0 { lod_error } else { 0.0 };
         settings.ao = settings.ao.filter(|_| self >= Self::Medium);
+        settings.ssr = settings.ssr.filter(|_| self >= Self::Low);
+        if self == Self::Lowest && settings.lighting == Lighting::Volumes {
+            settings.lighting = Lighting::Clustered;
+        }
         if self == Self::Low {
             settings.ssr.iter_mut().for_each(|ssr| ssr.max_roughness = ssr.max_roughness.min(0.3));
         }
@@ -45,9 +51,9 @@ const LADDER: [(Quality, f32, f32); 9] = [
     (Quality::Medium, 0.7, 0.46),
     (Quality::Low, 0.7, 0.37),
     (Quality::Low, 0.55, 0.25),
-    (Quality::Low, 0.43, 0.17),
-    (Quality::Low, 0.33, 0.12),
-    (Quality::Low, 0.25, 0.08),
+    (Quality::Lowest, 0.5, 0.16),
+    (Quality::Lowest, 0.37, 0.1),
+    (Quality::Lowest, 0.25, 0.06),
 ];
 
 /// Frames whose median decides, so that one hitch changes nothing.
@@ -117,11 +123,22 @@ mod tests {
         let (mut time, mut changes) = (0.0, 0);
         for frame in 0..frames {
             let (quality, scale) = governor.choice();
-            time = 1.0 + full_ms * scale * scale * [0.6, 0.8, 1.0, 2.0][quality as usize];
+            time = 1.0 + full_ms * scale * scale * [0.45, 0.6, 0.8, 1.0, 2.0][quality as usize];
             governor.observe(if frame % 50 == 7 { 500.0 } else { time });
             changes += usize::from(governor.choice() != (quality, scale));
         }
         (time, changes)
+    }
+
+    #[test]
+    fn the_lowest_preset_alone_drops_reflections_and_volumes() {
+        let under = |quality: Quality| {
+            let mut settings = Settings { lighting: Lighting::Volumes, ..Settings::default() };
+            quality.apply(&mut settings);
+            (settings.ssr.is_some(), settings.lighting)
+        };
+        assert_eq!(under(Quality::Lowest), (false, Lighting::Clustered));
+        assert_eq!(under(Quality::Low), (true, Lighting::Volumes));
     }
 
     #[test]

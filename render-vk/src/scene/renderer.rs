@@ -46,7 +46,7 @@ pub struct Counters {
     pub dynamic_shadow_maps: usize,
     /// Shadow maps that were needed, and whose static casters did not have to be drawn.
     pub cached_shadow_maps: usize,
-    /// Slots for particles that were simulated, live or not.
+    /// Slots for particles, live or not, in the emitters that may be in view.
     pub particles: usize,
 }
 
@@ -154,12 +154,10 @@ impl Renderer {
         let instances = self.list.prepare(frame, &mut self.world)?;
         #[cfg(feature = "particles")]
         {
-            counters.particles = crate::particles::simulate(
-                frame,
-                &mut self.world.effects,
-                self.world.time,
-                &unlit,
-            )?;
+            let (playing, sees) = ((&mut self.world.effects[..], self.world.time), |bounds: &_| {
+                self.visibility.sees(bounds)
+            });
+            counters.particles = crate::particles::simulate(frame, playing, sees, &unlit)?;
         }
 
         let (world, settings) = (&self.world, &self.settings);

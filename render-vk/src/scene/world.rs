@@ -1,6 +1,9 @@
 //! The renderer's side of a scene: its objects and lights, and the spatial indexes over them.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Mat4, Vec3};
+use hashbrown::HashMap;
 use jogak_spatial::{
     Aabb, Handle, Layers, Mobility, ObjectDesc, Occluder, OccluderHandle, Octree, SceneIndex,
 };
@@ -46,6 +49,8 @@ pub(super) struct World {
     /// How many of the scene's changes have been applied.
     applied: u64,
     objects: Vec<Option<Placed>>,
+    /// Old and new materials. A run of these costs one visit to each object.
+    replacements: Vec<[Material; 2]>,
     pub(super) index: SceneIndex<u32>,
     lights: Vec<Option<(Light, Option<Handle>)>>,
     pub(super) local_lights: Octree<u32>,
@@ -75,10 +80,17 @@ impl World {
         }
         let (mut joints, mut weights) = (&changes.joints[..], &changes.weights[..]);
         let mut result = Ok(());
-        for change in changes.list.drain(..) {
+        let mut list = changes.list.drain(..).peekable();
+        while let Some(change) = list.next() {
             self.applied += 1;
             result = result.and(self.change(change, &mut joints, &mut weights));
+            if !self.replacements.is_empty()
+                && !matches!(list.peek(), Some(Change::ReplaceMaterial(_)))
+            {
+                result = result.and(self.replace_materials());
+            }
         }
+        drop(list);
         changes.clear();
         changes.preceding = self.applied;
         self.index.maintain();
@@ -116,16 +128,7 @@ impl World {
                     occluder.map(|occluder| self.index.remove_occluder(occluder)).transpose()?;
                 }
             }
-            Change::ReplaceMaterial([old, new]) => {
-                for index in 0..self.objects.len() as u32 {
-                    if self.objects[index as usize]
-                        .as_ref()
-                        .is_some_and(|object| object.material == old)
-                    {
-                        self.edit(index, Edit::Material(new.clone()), joints, weights)?;
-                    }
-                }
-            }
+            Change::ReplaceMaterial(pair) => self.replacements.push(pair),
             Change::Light(index, light) => self.set_light(index, light)?,
             Change::Environment(environment) => self.environment = Some(environment),
             Change::Advance(seconds) => self.time += f64::from(seconds),
@@ -139,6 +142,24 @@ impl World {
                 slot(&mut self.effects, index)
                     .iter_mut()
                     .for_each(|playing| playing.transform = transform);
+            }
+        }
+        Ok(())
+    }
+
+    fn replace_materials(&mut self) -> Indexed {
+        // Backwards, so that each old material leads straight to the last that it becomes.
+        let (replacements, mut outcomes) = (std::mem::take(&mut self.replacements), HashMap::new());
+        for [old, new] in replacements.iter().rev() {
+            outcomes.insert(
+                Arc::as_ptr(&old.0),
+                outcomes.get(&Arc::as_ptr(&new.0)).copied().unwrap_or(new),
+            );
+        }
+        for index in 0..self.objects.len() {
+            let Some(object) = &self.objects[index] else { continue };
+            if let Some(&new) = outcomes.get(&Arc::as_ptr(&object.material.0)) {
+                self.edit(index as u32, Edit::Material(new.clone()), &mut &[][..], &mut &[][..])?;
             }
         }
         Ok(())
@@ -254,23 +275,21 @@ pub(super) fn light_bounds(light: &Light) -> Aabb {
 
 impl Placed {
     fn new(Object { mesh, material, transform, visible, casts_shadows }: Object) -> Self {
-        let (pose, center, radius, scale, changed, mirrored, highlighted, occluder, handle) =
-            Default::default();
         Self {
             transform,
             mesh,
             material,
-            pose,
-            center,
-            radius,
-            scale,
-            changed,
-            mirrored,
-            highlighted,
-            occluder,
+            pose: None,
+            center: Vec3::ZERO,
+            radius: 0.0,
+            scale: 1.0,
+            changed: 0,
+            mirrored: false,
+            highlighted: false,
+            occluder: None,
             visible,
             casts_shadows,
-            handle,
+            handle: None,
         }
     }
 

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3, Vec4};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use half::f16;
+use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use super::scratch;
 use crate::error::ensure;
@@ -25,6 +26,8 @@ const SAMPLER: Sampler = Sampler {
 };
 /// The size of the roughest level; each of the others is twice the next.
 const SMALLEST: UVec2 = UVec2::new(16, 8);
+/// Pixels that become half floats in one call, which picks its SIMD instructions.
+const BATCH: usize = 256;
 
 /// A clear sky over plain ground. Colours are linear radiance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +101,12 @@ impl Environment {
     }
 
     fn from_fn(gpu: &Gpu, size: UVec2, radiance: impl Fn(Vec3) -> Vec3) -> Result<Self> {
-        let pixels: Vec<Vec3> = texels(size).map(|(direction, _)| radiance(direction)).collect();
+        let (headings, mut pixels) = (headings(size.x), Vec::new());
+        for (ring, up) in rows(size.y) {
+            pixels.extend(
+                headings.iter().map(|to| radiance(Vec3::new(to.x * ring, up, to.y * ring))),
+            );
+        }
         Self::from_panorama(gpu, size, &pixels)
     }
 
@@ -110,11 +118,22 @@ impl Environment {
             "a panorama of {size} has {count} pixels, not {}",
             pixels.len()
         );
-        ensure!(pixels.iter().all(|pixel| !pixel.is_nan()), "the panorama holds a NaN");
-        let pixels = || pixels.iter().map(|pixel| pixel.clamp(Vec3::ZERO, Vec3::splat(60_000.0)));
-        let halves: Vec<_> = pixels()
-            .map(|pixel| pixel.extend(1.0).to_array().map(|c| f16::from_f32(c).to_bits()))
-            .collect();
+        let numbers: &[f32] = bytemuck::cast_slice(pixels);
+        ensure!(
+            !numbers.iter().fold(false, |found, n| found | n.is_nan()),
+            "the panorama holds a NaN"
+        );
+        let mut halves = vec![0u16; 4 * pixels.len()];
+        for (halves, pixels) in halves.chunks_mut(4 * BATCH).zip(pixels.chunks(BATCH)) {
+            let mut floats = [[1.0; 4]; BATCH];
+            floats
+                .iter_mut()
+                .zip(pixels)
+                .for_each(|(floats, &pixel)| *floats = bounded(pixel).into());
+            halves
+                .reinterpret_cast_mut::<f16>()
+                .convert_from_f32_slice(&floats.as_flattened()[..4 * pixels.len()]);
+        }
         let bytes = bytemuck::cast_slice(&halves);
         let panorama = Texture::from_pixels(
             gpu,
@@ -126,7 +145,7 @@ impl Environment {
             levels: last_level + 1,
             ..scratch("environment", SMALLEST << last_level)
         };
-        let (specular, diffuse) = (Texture::new(gpu, &desc)?, irradiance(size, pixels()));
+        let (specular, diffuse) = (Texture::new(gpu, &desc)?, irradiance(size, pixels));
         Ok(Self {
             maps: Arc::new(Maps { panorama, specular, convolved: false.into(), diffuse }),
             intensity: 1.0,
@@ -172,29 +191,76 @@ impl Environment {
     }
 }
 
-/// Each texel's direction and solid angle.
-fn texels(size: UVec2) -> impl Iterator<Item = (Vec3, f32)> {
-    let (width, height) = (size.x as f32, size.y as f32);
-    (0..size.y).flat_map(move |y| {
-        let (ring, up) = ((y as f32 + 0.5) / height * PI).sin_cos();
-        let angle = 2.0 * ring * (PI / height / 2.0).sin() * TAU / width;
-        (0..size.x).map(move |x| {
-            let (sine, cosine) = (((x as f32 + 0.5) / width - 0.5) * TAU).sin_cos();
-            (Vec3::new(sine * ring, up, -cosine * ring), angle)
-        })
-    })
+/// With an alpha of 1, and within what a half float holds.
+fn bounded(pixel: Vec3) -> Vec4 {
+    pixel.extend(1.0).clamp(Vec4::ZERO, Vec4::splat(60_000.0))
+}
+
+/// The radius and the height of each row's circle of directions.
+fn rows(height: u32) -> impl Iterator<Item = (f32, f32)> {
+    (0..height).map(move |y| ((y as f32 + 0.5) / height as f32 * PI).sin_cos())
+}
+
+/// The X and Z of each column's direction, on the horizon.
+fn headings(width: u32) -> Vec<Vec2> {
+    let heading = |x: u32| {
+        let (sine, cosine) = (((x as f32 + 0.5) / width as f32 - 0.5) * TAU).sin_cos();
+        Vec2::new(sine, -cosine)
+    };
+    (0..width).map(heading).collect()
 }
 
 /// The coefficients of `sky_diffuse` in the shader.
-fn irradiance(size: UVec2, pixels: impl Iterator<Item = Vec3>) -> [Vec4; 9] {
+fn irradiance(size: UVec2, pixels: &[Vec3]) -> [Vec4; 9] {
     // Each harmonic's squared norm times its band's share of a cosine lobe, times pi.
-    const WEIGHTS: [f64; 9] = [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.078125, 0.234375];
-    let mut sums = [glam::DVec3::ZERO; 9];
-    for ((Vec3 { x, y, z }, angle), radiance) in texels(size).zip(pixels) {
-        let terms = [1.0, x, y, z, x * y, y * z, z * x, 3.0 * z * z - 1.0, x * x - y * y];
-        sums.iter_mut()
-            .zip(terms)
-            .for_each(|(sum, term)| *sum += (radiance * (term * angle)).as_dvec3());
+    const WEIGHTS: [f32; 9] = [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.078125, 0.234375];
+    let (headings, mut sums) = (headings(size.x), [Vec4::ZERO; 9]);
+    for ((ring, y), row) in rows(size.y).zip(pixels.chunks(size.x as usize)) {
+        // Along a row, each harmonic is a mix of these five.
+        let mut moments = [Vec4::ZERO; 5];
+        for (&Vec2 { x, y: z }, &pixel) in headings.iter().zip(row) {
+            let radiance = bounded(pixel);
+            moments
+                .iter_mut()
+                .zip([1.0, x, z, z * x, z * z])
+                .for_each(|(sum, term)| *sum += radiance * term);
+        }
+        let [one, x, z, zx, zz] = moments;
+        let (x, z, zx) = (x * ring, z * ring, zx * ring * ring);
+        let (xx, zz) = ((one - zz) * ring * ring, zz * ring * ring);
+        let terms = [one, x, one * y, z, x * y, z * y, zx, 3.0 * zz - one, xx - one * y * y];
+        let solid_angle = 2.0 * ring * (PI / size.y as f32 / 2.0).sin() * TAU / size.x as f32;
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term * solid_angle);
     }
-    std::array::from_fn(|index| ((sums[index] * WEIGHTS[index]).as_vec3() / PI).extend(0.0))
+    std::array::from_fn(|index| (sums[index] * WEIGHTS[index] / PI).with_w(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn irradiance_is_the_sum_over_texels_of_radiance_times_the_cosine() {
+        let size = UVec2::new(64, 32);
+        // Only the first nine harmonics are kept, so the light is made of those.
+        let light = |Vec3 { x, y, z }| {
+            Vec3::new(2.0 + x + y * z, 2.0 + z * x - y + x * x, 2.0 + x * y + z - z * z)
+        };
+        let headings = headings(size.x);
+        let texels = rows(size.y).flat_map(|(ring, up)| {
+            headings.iter().map(move |to| (Vec3::new(to.x * ring, up, to.y * ring), ring))
+        });
+        let texels: Vec<_> = texels.collect();
+        let found = irradiance(size, &Vec::from_iter(texels.iter().map(|texel| light(texel.0))));
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20 {
+            let normal @ Vec3 { x, y, z } =
+                (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5).normalize();
+            let share = |&(to, ring): &(Vec3, f32)| light(to) * to.dot(normal).max(0.0) * ring;
+            let expected = texels.iter().map(share).sum::<Vec3>() * TAU / texels.len() as f32;
+            let terms = [1.0, x, y, z, x * y, y * z, z * x, 3.0 * z * z - 1.0, x * x - y * y];
+            let sum: Vec4 = found.iter().zip(terms).map(|(factor, term)| *factor * term).sum();
+            assert!(sum.truncate().abs_diff_eq(expected, 0.01), "{sum} is not {expected}");
+        }
+    }
 }

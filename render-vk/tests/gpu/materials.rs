@@ -242,3 +242,25 @@ fn levels_of_detail_save_triangles_and_keep_the_outline() {
     assert!(many == 2 * 96 * 48 && few * 8 <= many, "{few} of {many} triangles");
     assert!(full.abs_diff(coarse) * 20 < full, "{coarse} pixels instead of {full}");
 }
+
+#[test]
+fn replacements_of_materials_apply_in_order() {
+    let mut studio = Studio::new(Vec3::Z * 5.0, Vec3::ZERO);
+    let colors = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE];
+    let (materials, mut random) = (colors.map(glowing), fastrand::Rng::with_seed(2));
+    let cube = Object::new(&studio.cube, &materials[0], Affine3A::IDENTITY);
+    let (cube, mut expected) = (studio.scene.insert(cube).unwrap(), 0);
+    for _ in 0..20 {
+        for _ in 0..6 {
+            let [old, new] = [(); 2].map(|()| random.usize(..4));
+            if random.u8(..8) == 0 {
+                studio.scene.set_material(cube, &materials[new]).unwrap();
+                expected = new;
+            } else {
+                studio.scene.replace_material(&materials[old], &materials[new]);
+                expected = if expected == old { new } else { expected };
+            }
+        }
+        assert_near(studio.draw().light(SIZE / 2), colors[expected], 0.02);
+    }
+}

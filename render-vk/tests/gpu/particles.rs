@@ -273,3 +273,66 @@ fn a_module_that_is_off_counts_as_absent() {
     assert!(is_lit(vec![Module::Gravity, Module::Launch], Vec3::ZERO));
     assert!(!is_lit(vec![Module::Emitter], vec3(3.0, -2.0, 0.0)));
 }
+
+/// `height` metres of the scene around `center`, seen along Z.
+fn look_at(studio: &mut Studio, center: Vec2, height: f32) -> Picture {
+    studio.camera = Camera {
+        projection: Projection::Orthographic { height, near: 0.1, far: 2000.0 },
+        ..Camera::looking_at(center.extend(1000.0), center.extend(0.0))
+    };
+    studio.draw()
+}
+
+#[test]
+fn an_emitter_is_left_out_only_where_it_cannot_be_seen() {
+    let (mut studio, mut random) = (stage(), fastrand::Rng::with_seed(5));
+    let away = Vec3::X * 1e4;
+    let mut checked = 0;
+    for case in 0..40 {
+        let mut point = |reach: f32| {
+            random_point(&mut random, Vec3::splat(-reach), Vec3::splat(reach)).with_z(0.0)
+        };
+        let mut emitter = Emitter { lifetime: [2.0; 2], size: [3.0; 2], ..burst(30) };
+        let mut transform = Affine3A::from_rotation_z(point(3.0).x);
+        match case % 10 {
+            0 => emitter.velocity = point(25.0),
+            1 => emitter.affectors = vec![Affector::Gravity(point(25.0))],
+            2 => (emitter.speed, emitter.affectors) = ([90.0; 2], vec![Affector::Drag(2.0)]),
+            3 => (emitter.spread, emitter.affectors) = (5.0, vec![Affector::Drag(-1.5)]),
+            4 => {
+                emitter.affectors =
+                    vec![Affector::Attraction { point: point(900.0), strength: -25.0 }]
+            }
+            5 => emitter.affectors = vec![Affector::Turbulence { strength: 20.0, scale: 90.0 }],
+            6 => {
+                (emitter.shape, transform) =
+                    (Shape::Sphere(5.0), transform * Affine3A::from_scale(vec3(9.0, 1.0, 1.0)))
+            }
+            7 => (emitter.velocity, emitter.look) = (point(10.0), Look::Stretched(5.0)),
+            8 => (emitter.offset, emitter.size_curve) = (point(30.0), vec![(0.0, 15.0)]),
+            _ => emitter.affectors = vec![Affector::Gravity(point(90.0)), Affector::Drag(3.0)],
+        }
+        let desc = EffectDesc { emitters: vec![emitter] };
+        let effect = Effect::new(&studio.gpu, &desc, &EffectAssets::default()).unwrap();
+        let handle = studio.scene.insert_effect(&effect, transform, case).unwrap();
+        studio.scene.advance(1.0).unwrap();
+        look_at(&mut studio, Vec2::Y * 500.0, 1.0);
+        assert_eq!(studio.counters.particles, 0, "{desc:?}");
+
+        // Particles stay in the world when their emitter leaves.
+        if case >= 30 && case % 10 != 4 {
+            studio.scene.set_effect_transform(handle, Affine3A::from_translation(away)).unwrap();
+        }
+        studio.scene.advance(0.95).unwrap();
+        let whole = look_at(&mut studio, Vec2::ZERO, 120.0);
+        let lit = whole.pixels().filter(|&pixel| whole.raw(pixel).max_element() > 0.0);
+        let places = lit.map(|pixel| 10.0 * in_metres(pixel.as_vec2() + 0.5));
+        if let Some(farthest) = places.max_by(|a, b| a.length().total_cmp(&b.length())) {
+            let close = look_at(&mut studio, farthest, 0.5);
+            assert!(close.count(|color| color.max_element() > 0.0) > 0, "{farthest} of {desc:?}");
+            checked += 1;
+        }
+        studio.scene.remove_effect(handle).unwrap();
+    }
+    assert!(checked >= 35, "{checked}");
+}

@@ -4,6 +4,7 @@
 
 mod bevy;
 mod ours;
+mod setup;
 
 use std::cell::LazyCell;
 use std::time::Duration;
@@ -38,6 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     cases.switches();
     cases.lighting_modes();
     cases.scale();
+    setup::all(&mut cases.suite, &cases.gpu);
     Ok(cases.suite.finish()?)
 }
 
@@ -163,6 +165,9 @@ impl Cases {
         for (count, sorted) in [(10_000, false), (1_000_000, false), (1_000_000, true)] {
             let case = format!("particles/{count}{}", if sorted { "-sorted" } else { "" });
             self.time(&case, None, |gpu, size| Ours::particles(gpu, size, count, sorted));
+        }
+        for count in [100, 1000] {
+            self.time(&format!("effects/{count}"), None, |gpu, size| Ours::fires(gpu, size, count));
         }
         for count in [1000, 100_000] {
             self.time(&format!("sprites/{count}"), None, |gpu, size| {

@@ -100,6 +100,30 @@ impl Ours {
         })
     }
 
+    /// Small fires of 100 sparks and 20 sorted puffs, 4 m apart, with the camera in their midst.
+    pub(crate) fn fires(gpu: &Gpu, size: UVec2, count: u32) -> Self {
+        let emitters =
+            [(100.0, Shading::Additive), (20.0, Shading::Alpha)].map(|(rate, shading)| Emitter {
+                rate,
+                shading,
+                lifetime: [1.0; 2],
+                ..Emitter::default()
+            });
+        let desc = EffectDesc { emitters: emitters.into() };
+        let (fire, mut scene) =
+            (Effect::new(gpu, &desc, &Default::default()).unwrap(), Scene::new());
+        let side = count.isqrt();
+        for index in 0..count {
+            let cell = UVec2::new(index % side, index / side).as_vec2() - 0.5 * side as f32;
+            let place = Affine3A::from_translation(4.0 * Vec3::new(cell.x, 0.0, cell.y));
+            scene.insert_effect(&fire, place, index).unwrap();
+        }
+        scene.advance(1.0).unwrap();
+        Self::in_3d(gpu, size, scene, Settings::default(), |_, _| {
+            Ok(Camera::looking_at(Vec3::Y * 2.0, Vec3::NEG_Z * 10.0))
+        })
+    }
+
     /// Capsules of 1,000 triangles and 16 joints, each posed anew on every frame, under a sun.
     pub(crate) fn crowd(gpu: &Gpu, size: UVec2, count: u16) -> Self {
         let mut data = MeshData::capsule(0.25, 1.2, 32);
