@@ -19,26 +19,31 @@ use std::{fs, io};
 pub use criterion;
 use criterion::{Bencher, Criterion, SamplingMode};
 pub use heap::peak_heap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const OURS: &str = "ours";
 
 /// One line of `target/bench/SUITE.json`. A case with no peer has null for the peer's fields.
-#[derive(Debug, PartialEq, Serialize)]
-struct Row<'a> {
-    case: &'a str,
-    peer: Option<&'a str>,
-    ours_ns: f64,
-    peer_ns: Option<f64>,
-    ours_bytes: usize,
-    peer_bytes: Option<usize>,
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// Its name, which may end in `/variant`.
+    pub case: String,
+    /// A name in brackets is a baseline of our own making, which the chart leaves out.
+    pub peer: Option<String>,
+    /// Our median time.
+    pub ours_ns: f64,
+    /// The peer's.
+    pub peer_ns: Option<f64>,
+    /// The peak of our heap in one iteration, with the set-up that the routine does for it.
+    pub ours_bytes: usize,
+    /// The peer's.
+    pub peer_bytes: Option<usize>,
 }
 
 struct Timing {
     case: String,
     who: String,
     nanoseconds: f64,
-    /// The peak of the heap in one iteration, with the set-up that the routine does for it.
     bytes: usize,
 }
 
@@ -101,7 +106,7 @@ impl Suite {
         for row in &rows {
             let (time, heap) = (readable(row.ours_ns), readable_size(row.ours_bytes));
             print!("{:<36} {time:>11} {heap:>9}", row.case);
-            if let (Some(peer), Some(ns), Some(bytes)) = (row.peer, row.peer_ns, row.peer_bytes) {
+            if let (Some(peer), Some(ns), Some(bytes)) = (&row.peer, row.peer_ns, row.peer_bytes) {
                 let (time, heap) = (readable(ns), readable_size(bytes));
                 print!("  {peer:<24} {time:>11} {heap:>9} {:>7.2}×", ns / row.ours_ns);
             }
@@ -125,28 +130,23 @@ fn median(estimates: &Path) -> Option<f64> {
 }
 
 /// Pairs each of our timings with its peers, the fastest first.
-fn rows(timings: &[Timing]) -> Vec<Row<'_>> {
+fn rows(timings: &[Timing]) -> Vec<Row> {
     let mut rows = Vec::new();
     for ours in timings.iter().filter(|timing| timing.who == OURS) {
         let mut peers: Vec<_> =
             timings.iter().filter(|other| other.case == ours.case && other.who != OURS).collect();
         peers.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-        let alone = Row {
-            case: &ours.case,
-            peer: None,
+        let row = |peer: Option<&Timing>| Row {
+            case: ours.case.clone(),
+            peer: peer.map(|peer| peer.who.clone()),
             ours_ns: ours.nanoseconds,
-            peer_ns: None,
+            peer_ns: peer.map(|peer| peer.nanoseconds),
             ours_bytes: ours.bytes,
-            peer_bytes: None,
+            peer_bytes: peer.map(|peer| peer.bytes),
         };
-        rows.extend(peers.iter().map(|peer| Row {
-            peer: Some(&peer.who),
-            peer_ns: Some(peer.nanoseconds),
-            peer_bytes: Some(peer.bytes),
-            ..alone
-        }));
+        rows.extend(peers.iter().map(|&peer| row(Some(peer))));
         if peers.is_empty() {
-            rows.push(alone);
+            rows.push(row(None));
         }
     }
     rows
@@ -181,9 +181,9 @@ mod tests {
                 nanoseconds,
                 bytes: 10 * nanoseconds as usize,
             });
-        let row = |case, ours: usize, peer: Option<(&'static str, usize)>| Row {
-            case,
-            peer: peer.map(|(name, _)| name),
+        let row = |case: &str, ours: usize, peer: Option<(&str, usize)>| Row {
+            case: case.into(),
+            peer: peer.map(|(name, _)| name.into()),
             ours_ns: ours as f64,
             peer_ns: peer.map(|(_, time)| time as f64),
             ours_bytes: 10 * ours,

@@ -96,15 +96,21 @@ impl Cases {
             for (without, settings) in [
                 (None, Settings::default()),
                 (
-                    Some("no-occlusion"),
+                    Some("(no-occlusion)"),
                     Settings { occlusion_culling: false, ..Settings::default() },
                 ),
-                (Some("no-shadow-cache"), Settings { shadow_cache: false, ..Settings::default() }),
-                (Some("no-lod"), Settings { lod_error: 0.0, ..Settings::default() }),
-                (Some("full-resolution"), ours::full_resolution()),
-                (Some("volumes"), Settings { lighting: Lighting::Volumes, ..Settings::default() }),
                 (
-                    Some("none-of-these"),
+                    Some("(no-shadow-cache)"),
+                    Settings { shadow_cache: false, ..Settings::default() },
+                ),
+                (Some("(no-lod)"), Settings { lod_error: 0.0, ..Settings::default() }),
+                (Some("(full-resolution)"), ours::full_resolution()),
+                (
+                    Some("(volumes)"),
+                    Settings { lighting: Lighting::Volumes, ..Settings::default() },
+                ),
+                (
+                    Some("(none-of-these)"),
                     Settings {
                         occlusion_culling: false,
                         shadow_cache: false,
@@ -125,8 +131,8 @@ impl Cases {
         for lights in [16, 256, 4096] {
             for (who, lighting) in [
                 (None, Lighting::Volumes),
-                (Some("clustered"), Lighting::Clustered),
-                (Some("naive"), Lighting::Naive),
+                (Some("(clustered)"), Lighting::Clustered),
+                (Some("(naive)"), Lighting::Naive),
             ] {
                 self.time(&format!("volumes/{lights}"), who, |gpu, size| {
                     let mut layout = Layout::hall(16, 16);
