@@ -35,7 +35,7 @@ pub struct Row {
     /// The peer's.
     pub peer_ns: Option<f64>,
     /// The peak of our heap in one iteration, with the set-up that the routine does for it.
-    pub ours_bytes: usize,
+    pub ours_bytes: Option<usize>,
     /// The peer's.
     pub peer_bytes: Option<usize>,
 }
@@ -44,11 +44,13 @@ struct Timing {
     case: String,
     who: String,
     nanoseconds: f64,
-    bytes: usize,
+    bytes: Option<usize>,
 }
 
 /// A named set of cases. Criterion's arguments apply, so `./dev bench SUITE box3` runs a part.
 pub struct Suite {
+    /// Clear it for work that is done in another process, whose heap cannot be counted.
+    pub counts_heap: bool,
     name: &'static str,
     criterion: Criterion,
     timings: Vec<Timing>,
@@ -64,7 +66,7 @@ impl Suite {
             .warm_up_time(Duration::from_millis(200))
             .measurement_time(Duration::from_secs(1))
             .configure_from_args();
-        Self { name, criterion, timings: Vec::new() }
+        Self { counts_heap: true, name, criterion, timings: Vec::new() }
     }
 
     /// Times our side of a case. `routine` is not called if the case is filtered out.
@@ -91,7 +93,8 @@ impl Suite {
             Some(_) => routine(bencher),
         });
         group.finish();
-        if let Some((nanoseconds, bytes)) = median(&estimates).zip(bytes) {
+        if let Some(nanoseconds) = median(&estimates) {
+            let bytes = bytes.filter(|_| self.counts_heap);
             self.timings.push(Timing { case: case.into(), who: peer.into(), nanoseconds, bytes });
         }
     }
@@ -106,8 +109,8 @@ impl Suite {
         for row in &rows {
             let (time, heap) = (readable(row.ours_ns), readable_size(row.ours_bytes));
             print!("{:<36} {time:>11} {heap:>9}", row.case);
-            if let (Some(peer), Some(ns), Some(bytes)) = (&row.peer, row.peer_ns, row.peer_bytes) {
-                let (time, heap) = (readable(ns), readable_size(bytes));
+            if let (Some(peer), Some(ns)) = (&row.peer, row.peer_ns) {
+                let (time, heap) = (readable(ns), readable_size(row.peer_bytes));
                 print!("  {peer:<24} {time:>11} {heap:>9} {:>7.2}×", ns / row.ours_ns);
             }
             println!();
@@ -142,7 +145,7 @@ fn rows(timings: &[Timing]) -> Vec<Row> {
             ours_ns: ours.nanoseconds,
             peer_ns: peer.map(|peer| peer.nanoseconds),
             ours_bytes: ours.bytes,
-            peer_bytes: peer.map(|peer| peer.bytes),
+            peer_bytes: peer.and_then(|peer| peer.bytes),
         };
         rows.extend(peers.iter().map(|&peer| row(Some(peer))));
         if peers.is_empty() {
@@ -160,7 +163,8 @@ fn readable(nanoseconds: f64) -> String {
     }
 }
 
-fn readable_size(bytes: usize) -> String {
+fn readable_size(bytes: Option<usize>) -> String {
+    let Some(bytes) = bytes else { return String::new() };
     match bytes {
         ..1000 => format!("{bytes} B"),
         1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
@@ -179,14 +183,14 @@ mod tests {
                 case: case.into(),
                 who: who.into(),
                 nanoseconds,
-                bytes: 10 * nanoseconds as usize,
+                bytes: Some(10 * nanoseconds as usize),
             });
         let row = |case: &str, ours: usize, peer: Option<(&str, usize)>| Row {
             case: case.into(),
             peer: peer.map(|(name, _)| name.into()),
             ours_ns: ours as f64,
             peer_ns: peer.map(|(_, time)| time as f64),
-            ours_bytes: 10 * ours,
+            ours_bytes: Some(10 * ours),
             peer_bytes: peer.map(|(_, time)| 10 * time),
         };
         let expected =

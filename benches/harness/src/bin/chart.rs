@@ -124,7 +124,7 @@ mod tests {
 
     fn row(case: &str, peer: &str, peer_ns: f64) -> Row {
         let (case, peer, peer_ns) = (case.into(), Some(peer.into()), Some(peer_ns));
-        Row { case, peer, ours_ns: 2.0, peer_ns, ours_bytes: 0, peer_bytes: None }
+        Row { case, peer, ours_ns: 2.0, peer_ns, ours_bytes: None, peer_bytes: None }
     }
 
     #[test]

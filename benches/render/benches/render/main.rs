@@ -82,11 +82,13 @@ impl Cases {
             self.time(scene, None, |gpu, size| {
                 Ours::scene(gpu, size, named(scene), Settings::default()).saved(&picture("ours"))
             });
+            self.suite.counts_heap = false;
             for (peer, occlusion) in [("bevy", false), ("bevy-occlusion", true)] {
                 self.time(scene, Some(peer), |gpu, size| {
                     Bevy::start(gpu.name(), scene, size, occlusion).saved(&picture(peer))
                 });
             }
+            self.suite.counts_heap = true;
         }
     }
 
