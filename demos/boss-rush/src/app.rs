@@ -1,6 +1,7 @@
 //! The screens, the controls, and the way from a full-colour canvas to the picture.
 
 use glam::{UVec2, Vec2, Vec3, Vec4, vec2};
+use jogak_engine::Clock;
 use jogak_render_vk::{Camera2d, Canvas, ColorRemoval, Font, Gpu, Load, Texture};
 use jogak_shell::anyhow::Result;
 use jogak_shell::egui::{Key, PointerButton};
@@ -8,7 +9,7 @@ use jogak_shell::{Action, Choice, Control, Demo, Input, Menu, Pad, Stage, defaul
 use serde_json::{Value, json};
 
 use crate::art::{Brush, INK, glow_texture};
-use crate::assets::{Assets, COLORS};
+use crate::assets::{COLORS, Files};
 use crate::hero::{Act, Intent};
 use crate::hud::{BONE, Hud, spaced};
 use crate::pilot::Pilot;
@@ -41,14 +42,14 @@ enum Screen {
 }
 
 pub(crate) struct App {
-    assets: Assets,
+    files: Files,
+    clock: Clock,
     world: World,
     screen: Screen,
     /// Steps on this screen, and in all.
     shown: u32,
     steps: u32,
-    /// Time that no step has covered, and a press that none has seen.
-    lag: f32,
+    /// A press that no step has seen.
     pressed: Option<Act>,
     /// How much of each primary the world has.
     colors: Vec3,
@@ -64,16 +65,16 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(options: &crate::Options, gpu: &Gpu, stage: &mut Stage) -> Result<Self> {
-        let assets = Assets::open(options.assets.as_deref())?;
+        let files = Files::open(options.assets.as_deref())?;
         stage.backdrop = Some(Vec4::W);
-        stage.audio.set_background(assets.data.sounds.get("Hall"));
+        stage.audio.set_background(files.data.sounds.get("Hall"));
         Ok(Self {
-            world: World::new(&assets.data, [false; 3], None),
-            assets,
+            world: World::new(&files.data, [false; 3], None),
+            files,
+            clock: Clock::rounding(),
             screen: Screen::Title,
             shown: 0,
             steps: 0,
-            lag: 0.0,
             pressed: None,
             colors: Vec3::ZERO,
             shows_boxes: false,
@@ -93,7 +94,7 @@ impl App {
 
     fn step(&mut self, walk: Vec2, stage: &mut Stage) {
         (self.steps, self.shown) = (self.steps + 1, self.shown + 1);
-        let (world, data) = (&mut self.world, &self.assets.data);
+        let (world, data) = (&mut self.world, &self.files.data);
         if self.screen == Screen::Title {
             // The title shows what there is to win, a primary at a time.
             let phases = Vec3::new(0.0, 2.1, 4.2) - self.steps as f32 * STEP * 0.6;
@@ -117,7 +118,7 @@ impl App {
 
     /// Draws the world into a texture of its own, and that through the shader into the picture.
     fn draw_world(&mut self, stage: &mut Stage, size: UVec2, camera: Camera2d) -> Result<()> {
-        let (mut canvas, data) = (Canvas::default(), &self.assets.data);
+        let (mut canvas, data) = (Canvas::default(), &self.files.data);
         let frame = (VIEW * camera.zoom).round().as_uvec2().min(size);
         canvas.set_scissor(Some([(size - frame) / 2, frame]));
         canvas.set_camera(Some(camera));
@@ -164,7 +165,7 @@ impl App {
             _ if self.screen == Screen::Paused && input.pressed(Pad::Start) => "Go on",
             _ => return Ok(()),
         };
-        let (data, restored) = (&self.assets.data, self.world.restored);
+        let (data, restored) = (&self.files.data, self.world.restored);
         match line {
             "Quit" => {
                 stage.quit = true;
@@ -185,15 +186,13 @@ impl App {
 
 impl Demo for App {
     fn update(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
-        if self.assets.poll() {
-            eprintln!("{}", self.assets.problem.as_deref().unwrap_or("Reloaded."));
+        if self.files.poll() {
+            eprintln!("{}", self.files.problem.as_deref().unwrap_or("Reloaded."));
         }
         self.shows_boxes ^= input.pressed(Key::B) || input.pressed(Pad::Select);
         let press = CONTROLS.iter().find(|(_, control)| input.pressed(*control));
         self.pressed = press.map(|&(act, _)| act).or(self.pressed);
-        self.lag += input.seconds;
-        while self.lag > STEP / 2.0 {
-            self.lag -= STEP;
+        for _ in 0..self.clock.steps(input.seconds) {
             self.step(input.movement() * vec2(1.0, -1.0), stage);
         }
 
@@ -203,30 +202,29 @@ impl Demo for App {
         self.draw_world(stage, input.size, camera)?;
         if self.shows_boxes {
             stage.canvas.set_camera(Some(camera));
-            scene::boxes(&mut stage.canvas, &self.world, &self.assets.data);
+            scene::boxes(&mut stage.canvas, &self.world, &self.files.data);
         }
         stage.canvas.set_camera(Some(Camera2d { zoom, ..Camera2d::default() }));
         let mut hud = Hud { canvas: &mut stage.canvas, font: &mut self.font };
         hud.veil(INK.with_w(self.sparks.fade));
         hud.veil(Vec4::ONE.with_w(0.2 * self.sparks.pain));
-        if let Some(problem) = &self.assets.problem {
-            hud.problem(problem)?;
-        }
-        if self.screen != Screen::Playing {
+        if self.screen == Screen::Playing {
+            hud.status(&self.world, &self.files.data, &self.sparks)?;
+            if input.pressed(Key::Escape) || input.pressed(Pad::Start) {
+                self.show(Screen::Paused);
+            }
+        } else {
             stage.quit = self.pilot.is_some() && self.screen == Screen::Ended && self.shown > HUSH;
-            return self.show_menu(stage, input);
+            self.show_menu(stage, input)?;
         }
-        hud.status(&self.world, &self.assets.data, &self.sparks)?;
-        if input.pressed(Key::Escape) || input.pressed(Pad::Start) {
-            self.show(Screen::Paused);
-        }
-        Ok(())
+        let Some(problem) = &self.files.problem else { return Ok(()) };
+        jogak_shell::show_problem(problem, input, &mut stage.canvas, &mut self.font)
     }
 
     fn pilot(&mut self, actions: &mut Vec<Action>) {
         if let Some(pilot) = self.pilot.as_mut().filter(|_| self.screen != Screen::Ended) {
             let world = (self.screen == Screen::Playing).then_some(&self.world);
-            pilot.act(world, &self.assets.data, actions);
+            pilot.act(world, &self.files.data, actions);
         }
     }
 
@@ -236,12 +234,12 @@ impl Demo for App {
             "outcome": format!("{outcome:?}").to_lowercase(),
             "screen": format!("{:?}", self.screen).to_lowercase(),
             "restored": Vec::from_iter((0..3).filter(|&it| restored[it]).map(|it| COLORS[it])),
-            "hero": {"at": hero.at, "health": self.assets.data.hero.health - hero.wounds},
+            "hero": {"at": hero.at, "health": self.files.data.hero.health - hero.wounds},
             "boss": boss.as_ref().map(|boss| json!({
                 "color": COLORS[boss.color], "at": boss.at, "wounds": boss.wounds, "phase": boss.phase,
             })),
             "sounds": stage.audio.played(),
-            "problem": self.assets.problem,
+            "problem": self.files.problem,
         })
     }
 }

@@ -95,13 +95,6 @@ impl Hud<'_> {
         self.bar(vec2(-280.0, 250.0), vec2(560.0, 7.0), 1.0 - boss.wounds / rules.health, BONE);
         self.words(&rules.name, vec2(0.0, 231.0), 17.0, BONE)
     }
-
-    pub(crate) fn problem(&mut self, problem: &str) -> Result<()> {
-        let text = self.font.wrap(problem, 15.0, VIEW.x - 60.0);
-        let (at, size) = (vec2(0.0, -160.0), self.font.measure(&text, 15.0) + 20.0);
-        self.canvas.rectangle(at, size, 0.0, 4.0, &Style::fill(Vec4::new(0.45, 0.05, 0.07, 0.92)));
-        self.words(&text, at, 15.0, Vec4::ONE)
-    }
 }
 
 /// In capitals, with room between them.

@@ -120,7 +120,7 @@ impl BossRules {
         match named.find(|name| !self.moves.contains_key(*name)) {
             Some(name) => Err(format!("a phase names `{name}`, which is not among the moves")),
             None if self.phases.is_empty() => Err("a boss needs a phase".into()),
-            None => Ok(()),
+            None => self.moves.iter().try_for_each(|(name, it)| it.check(name)),
         }
     }
 }
@@ -160,6 +160,19 @@ pub(crate) struct Move {
     pub(crate) recovery: f32,
     pub(crate) motion: Motion,
     pub(crate) strikes: Vec<Strike>,
+}
+
+impl Move {
+    fn check(&self, name: &str) -> Result<(), String> {
+        let last = |it: &Strike| it.delay[0] + it.delay[1] * it.count.saturating_sub(1) as f32;
+        let seconds = self.windup + self.active + self.recovery;
+        match self.strikes.iter().map(last).find(|&due| due >= seconds) {
+            Some(due) => Err(format!(
+                "`{name}` ends after {seconds} s, before a strike that is due at {due} s"
+            )),
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Reflect, Clone, Copy, Default, PartialEq)]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
-use crate::assets::{Assets, CHECKOUT, Data};
+use crate::assets::{BUILT_IN, CHECKOUT, Data, Files};
 use crate::hazard::{Hazard, HitBox};
 use crate::hero::{Act, Intent};
 use crate::rules::Shape;
@@ -18,7 +18,7 @@ fn run(world: &mut World, data: &Data, act: Option<Act>, steps: u32) {
 
 #[test]
 fn a_dodge_is_invulnerable_only_at_its_start() {
-    let data = Data::read(None).unwrap();
+    let data = Data::read(&jogak_engine::Assets::embedded(&BUILT_IN)).unwrap();
     let hurt_after = |steps: u32| {
         let mut world = World::new(&data, [false; 3], Some(0));
         run(&mut world, &data, Some(Act::Dodge), steps);
@@ -42,7 +42,7 @@ fn a_dodge_is_invulnerable_only_at_its_start() {
 
 #[test]
 fn stamina_runs_out_and_comes_back() {
-    let data = Data::read(None).unwrap();
+    let data = Data::read(&jogak_engine::Assets::embedded(&BUILT_IN)).unwrap();
     let mut world = World::new(&data, [false; 3], None);
     (0..200).for_each(|_| run(&mut world, &data, Some(Act::Swing), 1));
     assert!(world.cues.iter().any(|cue| cue.0 == Cue::Refused));
@@ -53,7 +53,7 @@ fn stamina_runs_out_and_comes_back() {
 
 #[test]
 fn each_boss_warns_before_every_hit_changes_phase_and_kills_an_idle_hero() {
-    let data = Data::read(None).unwrap();
+    let data = Data::read(&jogak_engine::Assets::embedded(&BUILT_IN)).unwrap();
     for (color, (rules, _)) in data.fights.iter().enumerate() {
         let mut world = World::new(&data, [false; 3], Some(color));
         world.boss.as_mut().unwrap().wounds = rules.health - 1.0;
@@ -66,9 +66,9 @@ fn each_boss_warns_before_every_hit_changes_phase_and_kills_an_idle_hero() {
     }
 }
 
-fn edit(assets: &mut Assets, file: &Path, text: &str) {
+fn edit(assets: &mut Files, file: &Path, text: &str) {
     // One rename, so that no half-written file is ever seen.
-    let draft = file.ancestors().nth(3).unwrap().join("draft");
+    let draft = file.with_file_name("draft");
     std::fs::write(&draft, text).unwrap();
     std::fs::rename(draft, file).unwrap();
     let start = Instant::now();
@@ -89,11 +89,10 @@ fn an_edit_changes_the_fight_and_a_broken_one_names_its_line() {
             std::fs::copy(entry.path(), folder.join(part).join(entry.file_name())).unwrap();
         }
     }
-    let (mut assets, file) =
-        (Assets::open(Some(&folder)).unwrap(), folder.join("bosses/red.json5"));
+    let (mut assets, file) = (Files::open(Some(&folder)).unwrap(), folder.join("bosses/red.json5"));
     let mut world = World::new(&assets.data, [false; 3], Some(0));
     run(&mut world, &assets.data, None, 80);
-    let mut speed = |assets: &Assets| {
+    let mut speed = |assets: &Files| {
         let before = world.boss.as_ref().unwrap().at;
         run(&mut world, &assets.data, None, 1);
         (before.distance(world.boss.as_ref().unwrap().at) / STEP).round()
@@ -111,6 +110,15 @@ fn an_edit_changes_the_fight_and_a_broken_one_names_its_line() {
         assert!(problem.contains(&format!("red.json5:{line}:")), "{problem}");
         assert_eq!(speed(&assets), 300.0);
     }
+    // Neither would ever be seen.
+    let art = folder.join("art.json5");
+    let figures = std::fs::read_to_string(&art).unwrap();
+    edit(&mut assets, &file, &text.replacen("damage:", "delay: [9, 0], damage:", 1));
+    assert!(assets.problem.as_ref().unwrap().contains("due at 9 s"), "{:?}", assets.problem);
+    edit(&mut assets, &art, &figures.replacen("hero:", "heroine:", 1));
+    assert!(assets.problem.as_ref().unwrap().contains("no figure `hero`"));
+    edit(&mut assets, &art, &figures);
+
     edit(&mut assets, &file, &text);
     assert_eq!((speed(&assets), &assets.problem), (85.0, &None));
 }

@@ -8,7 +8,7 @@ use crate::hazard::Hazard;
 use crate::hero::{Hero, Intent};
 use crate::rules::Arena;
 
-pub(crate) const STEP: f32 = 1.0 / 60.0;
+pub(crate) const STEP: f32 = jogak_engine::Clock::STEP;
 /// How many steps a colour takes to come back.
 pub(crate) const DAWN: u32 = 200;
 const GATE_RADIUS: f32 = 34.0;

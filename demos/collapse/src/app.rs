@@ -1,15 +1,13 @@
 //! One frame: input goes to the rules, and what they did goes to the screen and the speakers.
 
-use std::collections::BTreeMap;
-
 use collapse_game::{Controls, Game, Lamp};
 use glam::{Vec2, Vec3, Vec4};
 use include_dir::{Dir, include_dir};
 use jogak_engine::{Assets, Clock};
 use jogak_render_vk::{Font, Gpu, Style};
-use jogak_shell::anyhow::{Context, Result};
+use jogak_shell::anyhow::Result;
 use jogak_shell::egui::{self, Key};
-use jogak_shell::{Choice, Demo, Input, Menu, Pad, Playback, Presenter, Sound, Stage};
+use jogak_shell::{Choice, Demo, Input, Menu, Pad, Playback, Presenter, Sounds, Stage};
 use serde_json::json;
 
 use crate::debris::Debris;
@@ -18,7 +16,6 @@ use crate::{Options, overlay};
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 const HELP: &str =
     "WASD  move      Shift  run      F  fields      R  replay      Esc  pause      F1  timings";
-const RADIANS_A_COUNT: f32 = 0.0025;
 
 pub(crate) struct App {
     gpu: Gpu,
@@ -30,7 +27,7 @@ pub(crate) struct App {
     feet_before: Vec3,
     /// The height that the camera follows, with the stairs smoothed out.
     eye_level: f32,
-    sounds: BTreeMap<String, Sound>,
+    sounds: Sounds,
     font: Font,
     menu: Menu,
     is_paused: bool,
@@ -42,10 +39,8 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(options: &Options, gpu: &Gpu, stage: &mut Stage) -> Result<Self> {
-        let embedded = Assets::embedded(|path| Some(ASSETS.get_file(path)?.contents()));
-        let assets = options.assets.as_ref().map_or(Ok(embedded), Assets::folder)?;
-        let sounds: BTreeMap<_, _> =
-            jogak_text::from_slice(&assets.read("sounds.json5")?).context("sounds.json5")?;
+        let assets = Assets::embedded(&ASSETS).or_folder(options.assets.as_ref())?;
+        let sounds = jogak_shell::load_sounds(&assets)?;
         stage.audio.set_background(sounds.get("hum"));
         let mut app = Self {
             gpu: gpu.clone(),
@@ -96,7 +91,7 @@ impl App {
         let mut controls = Controls::default();
         if !self.is_in_menu() {
             let stick = input.sticks[1] * Vec2::new(2.5, -1.8) * input.seconds;
-            self.game.look(input.look * RADIANS_A_COUNT + stick);
+            self.game.look(input.look * Input::RADIANS_A_COUNT + stick);
             let run = input.modifiers.shift || input.holds(Pad::LeftBumper);
             controls = Controls { movement: input.movement(), run };
         }
@@ -141,14 +136,13 @@ impl App {
         for (row, (text, color)) in (0u8..).zip(overlay::LEGEND).filter(|_| self.shows_fields) {
             lines.push((text, Vec2::new(0.02, 0.1 + 0.04 * f32::from(row)), 0.028, color));
         }
-        let problem = self.problem.as_deref().or(self.presenter.problems().next());
-        lines.extend(
-            problem.map(|it| (it, Vec2::new(0.02, 0.9), 0.026, Vec4::new(1.0, 0.4, 0.3, 1.0))),
-        );
         for (text, corner, size, color) in lines {
             stage.canvas.text(&mut self.font, text, corner * screen, size * screen.y, color)?;
         }
-        Ok(())
+        let problem = self.problem.as_deref().or(self.presenter.problems().next());
+        problem.map_or(Ok(()), |it| {
+            jogak_shell::show_problem(it, input, &mut stage.canvas, &mut self.font)
+        })
     }
 }
 
@@ -169,6 +163,7 @@ impl Demo for App {
         if self.is_in_menu() {
             let lines = ["Replay the collapse", "Start again", "Quit"];
             match self.menu.show(&lines, input, &mut stage.canvas, &mut self.font)? {
+                Some(Choice::Back) if input.pressed(Pad::East) => self.is_paused = false,
                 Some(Choice::Pick(2)) => stage.quit = true,
                 Some(Choice::Pick(line)) => self.restart(line == 0, stage)?,
                 _ => {}

@@ -37,7 +37,7 @@ fn open(options: &Options) -> Result<Session> {
     let is_import = save.as_ref().is_some_and(jogak_engine::Level::is_imported);
     ensure!(!is_import, "--save takes a .json5 or a .jogak file");
     // A headless run or a tape depends on nothing but its arguments.
-    let is_live = !shell.headless && shell.record.is_none() && shell.play.is_none();
+    let is_live = !shell.is_repeatable();
     let library = match game {
         Some(game) => {
             eprintln!("Loading {}", game.display());
@@ -61,9 +61,6 @@ fn main() -> ExitCode {
         Ok(session) => jogak_shell::run("editor", &options.shell, |gpu, stage| {
             app::App::new(session, &options, gpu, stage)
         }),
-        Err(error) => {
-            eprintln!("editor: {error:#}");
-            ExitCode::FAILURE
-        }
+        Err(error) => jogak_shell::exit_code("editor", Err(error)),
     }
 }

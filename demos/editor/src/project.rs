@@ -25,7 +25,7 @@ pub struct Project {
 impl Project {
     pub(crate) fn assets(&self) -> Result<Assets> {
         let Some(level) = &self.level else {
-            return Ok(Assets::embedded(|path| Some(SAMPLE.get_file(path)?.contents())));
+            return Ok(Assets::embedded(&SAMPLE));
         };
         std::fs::metadata(level).with_context(|| level.display().to_string())?;
         Ok(Assets::folder(if level.is_dir() { level } else { folder_of(level) })?)
@@ -35,7 +35,7 @@ impl Project {
         let loader = Loader { registry: Some(types), ..Loader::default() };
         Ok(match &self.level {
             Some(path) => Level::open(path, &loader)?,
-            None => Level::from_bytes(&assets.read("level.json5")?, &loader)?,
+            None => Level::from_asset(assets, "level.json5", &loader)?,
         })
     }
 

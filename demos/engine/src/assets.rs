@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use include_dir::Dir;
 use jogak_reflect::{AssetPath, Reflect};
 use jogak_serialize::Loader;
 use jogak_watch::{Watch, Watcher};
@@ -11,13 +12,15 @@ use std::collections::HashMap;
 
 use crate::{Error, Result};
 
+const MAX_LISTED: usize = 100_000;
+
 /// Where a world's files come from. Clones share it. The default has no files.
 #[derive(Clone)]
 pub struct Assets(Source);
 
 #[derive(Clone)]
 enum Source {
-    Embedded(fn(&str) -> Option<&'static [u8]>),
+    Embedded(&'static Dir<'static>),
     Folder(Arc<Folder>),
 }
 
@@ -29,17 +32,20 @@ struct Folder {
 
 impl Default for Assets {
     fn default() -> Self {
-        Self::embedded(|_| None)
+        const NONE: Dir = Dir::new("", &[]);
+        Self::embedded(&NONE)
     }
 }
 
 impl Assets {
-    /// The most files that [`Assets::list`] gives.
-    pub const MAX_LISTED: usize = 100_000;
-
     /// Files within the program.
-    pub fn embedded(find: fn(&str) -> Option<&'static [u8]>) -> Self {
-        Self(Source::Embedded(find))
+    pub fn embedded(files: &'static Dir<'static>) -> Self {
+        Self(Source::Embedded(files))
+    }
+
+    /// The files in `folder` if there is one, and otherwise these.
+    pub fn or_folder(self, folder: Option<impl AsRef<Path>>) -> Result<Self> {
+        folder.map_or(Ok(self), Self::folder)
     }
 
     /// The files in a folder. Each is watched, on a thread, once it has been asked for.
@@ -62,7 +68,7 @@ impl Assets {
 
     /// Where an asset is on the disk, or `None` if it is embedded. Levels and commands may come from
     /// strangers, so no path leads out of the folder, whether by `..`, a drive or a symbolic link.
-    pub fn locate(&self, path: &str) -> Result<Option<PathBuf>> {
+    fn locate(&self, path: &str) -> Result<Option<PathBuf>> {
         let outside = || Error::asset(path, "an asset must be within the project's folder");
         let steps = || path.split(['/', '\\']);
         if path.starts_with(['/', '\\']) || steps().any(|step| step == ".." || step.contains(':')) {
@@ -87,7 +93,9 @@ impl Assets {
     pub fn read(&self, path: &str) -> Result<Cow<'static, [u8]>> {
         match (self.locate(path)?, &self.0) {
             (Some(file), _) => Ok(Loader::default().read_bytes(file)?.into()),
-            (None, Source::Embedded(find)) if let Some(bytes) = find(path) => Ok(bytes.into()),
+            (None, Source::Embedded(files)) if let Some(file) = files.get_file(path) => {
+                Ok(file.contents().into())
+            }
             (None, _) => Err(Error::asset(path, "there is no such asset")),
         }
     }
@@ -106,7 +114,7 @@ impl Assets {
         file.map_err(|cause| Error::asset(path, cause))
     }
 
-    /// The folder's files in order, without hidden ones, backups and Cargo's `target`.
+    /// The folder's first 100,000 files, without hidden ones, backups and Cargo's `target`.
     pub fn list(&self) -> Vec<AssetPath> {
         let Some(root) = self.root() else { return Vec::new() };
         let is_shown = |entry: &walkdir::DirEntry| {
@@ -116,14 +124,15 @@ impl Assets {
         };
         let entries =
             walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown);
-        let files =
-            entries.flatten().take(Self::MAX_LISTED).filter(|entry| entry.file_type().is_file());
+        let files = entries.flatten().take(MAX_LISTED).filter(|entry| entry.file_type().is_file());
         let name =
             |file: &Path| Some(file.strip_prefix(root).ok()?.to_str()?.replace('\\', "/").into());
         files.filter_map(|entry| name(entry.path())).collect()
     }
 
-    pub(crate) fn poll(&self) -> Vec<AssetPath> {
+    /// The assets that were read, and have been written since the last call. A [`World`](crate::World)
+    /// calls it for its own, and lists them in its [`Changes`](crate::Changes).
+    pub fn poll(&self) -> Vec<AssetPath> {
         let Some(folder) = self.as_folder() else { return Vec::new() };
         let (watch, spellings) = &mut *folder.watch.lock().unwrap_or_else(PoisonError::into_inner);
         watch.poll().iter().filter_map(|file| spellings.get(file)).flatten().cloned().collect()

@@ -12,6 +12,12 @@ impl Clock {
     /// The most steps in a frame. After a longer pause, the game is simply late.
     const MAX_STEPS: f64 = 15.0;
 
+    /// A clock that gives the nearest number of steps. For a game that draws its last step as it
+    /// is: frames of about a step then get one each, and not none and two by turns.
+    pub fn rounding() -> Self {
+        Self { owed: 0.5 }
+    }
+
     /// Takes a frame's seconds, and returns the number of steps to run.
     pub fn steps(&mut self, seconds: f32) -> u32 {
         self.owed =

@@ -8,7 +8,7 @@ use jogak_serialize::{Loaded, Loader};
 
 use crate::actor::walk;
 use crate::error::ensure;
-use crate::{ActorData, Collector, Error, Result, World, import};
+use crate::{ActorData, Assets, Collector, Error, Result, World, import};
 
 const VERSION: u32 = 1;
 
@@ -61,6 +61,14 @@ impl Level {
         loaded.value.check().map(|()| loaded)
     }
 
+    /// Reads one of a project's assets.
+    pub fn from_asset(assets: &Assets, path: &str, loader: &Loader) -> Result<Loaded<Self>> {
+        Self::from_bytes(&assets.read(path)?, loader).map_err(|error| match error {
+            Error::File(error) => error.in_file(path).into(),
+            error => Error::asset(path, error),
+        })
+    }
+
     fn check(&self) -> Result<()> {
         let version = self.version;
         ensure!(
@@ -101,6 +109,14 @@ fn extension(path: &Path) -> String {
 }
 
 impl World {
+    /// A world with this program's components, and the level that is the asset `path`.
+    pub fn open(assets: Assets, path: &str) -> Result<Self> {
+        let mut world = Self::new(assets);
+        let level = Level::from_asset(world.assets(), path, &world.loader())?.value;
+        world.add_level(level).map_err(|error| Error::asset(path, error))?;
+        Ok(world)
+    }
+
     /// Adds a level's actors: all of them or, on an error, none.
     pub fn add_level(&mut self, level: Level) -> Result<()> {
         self.spawn_all(level.actors, None, None, false)?;

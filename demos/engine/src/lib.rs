@@ -22,7 +22,7 @@ mod world;
 
 pub use actor::{ActorData, Info, Transform};
 pub use assets::{Assets, Cache};
-pub use character::{Character, ClipMap, Figure, Looks, Model, Posed, Puppet, SkinnedMesh};
+pub use character::{Character, ClipMap, Figure, Model, Posed, Puppet, SkinnedMesh};
 pub use clock::Clock;
 pub use collector::Collector;
 pub use command::Command;
@@ -38,7 +38,7 @@ pub use navigation::Navigator;
 pub use prefab::Prefab;
 pub use prop::{Part, Pattern, Prop, Shape, Surface};
 pub use saves::Saves;
-pub use solids::{Body, Collider, Hit, Solids};
+pub use solids::{Body, Collider, Hit, Solid, Solids};
 pub use trigger::{Activator, Crossing, Trigger, Volume};
 pub use visuals::{Atmosphere, Light, LightKind, Mesh, Particles};
 pub use world::{Changes, World};

@@ -96,13 +96,7 @@ impl World {
     }
 
     fn read_template(&mut self, path: &AssetPath) -> Result<()> {
-        let level = Level::from_bytes(&self.assets().read(path)?, &self.loader());
-        let level = level
-            .map_err(|error| match error {
-                Error::File(error) => error.in_file(path.as_str()).into(),
-                error => Error::asset(path, error),
-            })?
-            .value;
+        let level = Level::from_asset(self.assets(), path, &self.loader())?.value;
         self.prefabs.templates.insert(path.clone(), Template::new(level.actors)?);
         Ok(())
     }

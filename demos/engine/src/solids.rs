@@ -55,12 +55,17 @@ impl Body {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Solid {
-    actor: Actor,
-    center: Vec3,
-    rotation: Quat,
-    half_size: Vec3,
+/// A collider, or a solid part of a prop, as a box in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Solid {
+    /// Whose it is.
+    pub actor: Actor,
+    /// Its middle.
+    pub center: Vec3,
+    /// How it is turned.
+    pub rotation: Quat,
+    /// Half of its sides.
+    pub half_size: Vec3,
 }
 
 impl Solid {
@@ -101,8 +106,7 @@ impl Solids {
         let mut solids = Vec::new();
         for &actor in removed.chain(&changes.actors).chain(&remodelled) {
             self.collect(world, actor, &mut solids);
-            let present = self.owned.get(&actor).into_iter().flatten();
-            if present.filter_map(|&handle| self.index.get(handle)).eq(&solids) {
+            if self.of(actor).eq(&solids) {
                 continue;
             }
             self.revision += 1;
@@ -140,6 +144,16 @@ impl Solids {
         }
     }
 
+    /// An actor's solids, as for a physics engine.
+    pub fn of(&self, actor: Actor) -> impl Iterator<Item = &Solid> {
+        self.owned.get(&actor).into_iter().flatten().filter_map(|&handle| self.index.get(handle))
+    }
+
+    /// Why props are missing or out of date.
+    pub fn problems(&self) -> impl Iterator<Item = &str> {
+        self.props.problems()
+    }
+
     /// It changes whenever a solid does.
     pub(crate) fn revision(&self) -> u64 {
         self.revision
@@ -154,6 +168,12 @@ impl Solids {
                     .entry(&solid.local_bounds())
             })?;
         Some(Hit { actor: self.index.get(hit.handle)?.actor, distance: hit.distance })
+    }
+
+    /// The share of `boom` that a camera can go out from `from`, and stay `clearance` from a wall.
+    pub fn room_for(&self, from: Vec3, boom: Vec3, clearance: f32) -> f32 {
+        let margin = clearance / boom.length();
+        self.cast_ray(from, boom, 1.0 + margin).map_or(1.0, |hit| (hit.distance - margin).max(0.0))
     }
 
     /// Whether nothing is between two points.

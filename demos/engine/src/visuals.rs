@@ -36,7 +36,8 @@ impl Mesh {
 
     /// Whether its file is a [`Prop`](crate::Prop).
     pub fn is_prop(&self) -> bool {
-        self.path.ends_with(".json5") || self.path.ends_with(".json")
+        let extension = self.path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        ["json5", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     }
 }
 

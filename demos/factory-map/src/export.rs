@@ -22,10 +22,7 @@ fn whole(factory: &Factory) -> View {
 }
 
 fn write(gpu: &Gpu, texture: &Texture, path: &Path) -> Result<()> {
-    let (pixels, size) = (texture.read(gpu)?, texture.size());
-    let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
-    image::save_buffer_with_format(path, &pixels, size.x, size.y, color, format)
-        .with_context(|| format!("cannot write {}", path.display()))
+    jogak_shell::write_png(path, texture.size(), &texture.read(gpu)?)
 }
 
 /// Exports now, however long that takes.

@@ -43,14 +43,9 @@ impl Options {
         self.net.join.is_none().then(|| self.file.clone().map_or(generated, Source::Save))
     }
 
-    /// Whether the run must come out the same each time.
-    pub(crate) fn is_exact(&self) -> bool {
-        self.shell.headless || self.shell.record.is_some() || self.shell.play.is_some()
-    }
-
     pub(crate) fn toggles_file(&self) -> Option<PathBuf> {
         let usual = || Some(jogak_shell::data_folder("factory-map").ok()?.join("toggles.json5"));
-        self.toggles.clone().or_else(|| if self.is_exact() { None } else { usual() })
+        self.toggles.clone().or_else(|| if self.shell.is_repeatable() { None } else { usual() })
     }
 
     /// Refuses to write over this save, or over any other.

@@ -7,7 +7,8 @@ use factory_map::{Category, Class, Export, Factory, Filter, PLACEABLE, Source};
 use jogak_shell::anyhow::Result;
 use jogak_shell::egui::{self, Color32, RichText, Ui, collapsing_header::CollapsingState};
 
-use crate::{App, options::BUDGETS};
+use crate::app::App;
+use crate::options::BUDGETS;
 
 const WIDTH: f32 = 250.0;
 

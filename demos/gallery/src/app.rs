@@ -83,7 +83,8 @@ impl App {
         ui.label(egui::RichText::new(&exhibit.description.about).size(14.0).strong());
     }
 
-    fn write_on(&mut self, canvas: &mut Canvas, area: Area) -> Result<()> {
+    /// `fault` is why this one frame has no picture.
+    fn write_on(&mut self, canvas: &mut Canvas, area: Area, fault: Option<String>) -> Result<()> {
         let screen = area.size;
         let size = (screen.y / 34.0).max(8.0);
         let mut plate = |text: &str, place: &dyn Fn(Vec2) -> Vec2, fill: Vec4| {
@@ -102,7 +103,7 @@ impl App {
         for label in &self.live.exhibit.description.labels {
             plate(&label.text, &|_| area.at(label.at), Vec4::new(0.0, 0.0, 0.0, 0.55))?;
         }
-        if let Some(mistake) = &self.live.mistake {
+        if let Some(mistake) = self.live.mistake.as_ref().or(fault.as_ref()) {
             let at_foot =
                 |extent: Vec2| area.at(Vec2::new(0.5, 1.0)) - Vec2::Y * (extent.y / 2.0 + size);
             plate(mistake, &at_foot, Vec4::new(0.6, 0.05, 0.05, 0.95))?;
@@ -134,6 +135,7 @@ impl Demo for App {
         let scale = Some(stage.stats.quality.1).filter(|&scale| scale > 0.0).unwrap_or(1.0);
         let moment =
             Moment { camera: stage.camera, size: area.size.as_uvec2(), scale, time: self.time };
+        let mut fault = None;
         match exhibit.picture(&moment) {
             Ok(picture) => {
                 let sprite = Sprite {
@@ -144,13 +146,13 @@ impl Demo for App {
                 stage.canvas.sprite(picture.texture(), &sprite);
                 stage.under_canvas(move |frame, _| picture.draw(frame));
             }
-            Err(error) => self.live.mistake = Some(format!("{error:#}")),
+            Err(error) => fault = Some(format!("{error:#}")),
         }
         if !self.handles.update(&mut exhibit.parameters, input, area, &mut stage.canvas) {
             self.rig.steer(&mut stage.camera, input);
         }
         self.time += input.seconds;
-        self.write_on(&mut stage.canvas, area)
+        self.write_on(&mut stage.canvas, area, fault)
     }
 
     fn ui(&mut self, _: &mut Stage, ui: &mut egui::Ui) {
@@ -177,5 +179,6 @@ fn set(live: &mut Live, setting: &str) -> Result<()> {
         "expected a value like its default"
     );
     parameter.value = value;
+    ensure!(parameter.is_finite(), "expected no NaN and no infinity");
     Ok(())
 }

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use gallery::Folder;
+use jogak_shell::anyhow::anyhow;
 
 /// The checkout's scenes, which are used and watched if they are still there.
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenes");
@@ -34,6 +35,13 @@ fn main() -> ExitCode {
     let options = Options::parse();
     let scene = &options.scene;
     let (folder, name) = match (scene.extension(), scene.parent(), scene.file_name()) {
+        // Or a built-in scene of the same name would stand in for it.
+        (Some(_), ..) if !scene.exists() => {
+            return jogak_shell::exit_code(
+                "gallery",
+                Err(anyhow!("{}: no such file", scene.display())),
+            );
+        }
         (Some(_), Some(folder), Some(name)) => (Folder::new(folder), name.to_string_lossy().into()),
         _ => (Folder::new(CHECKOUT), format!("{}.json5", scene.display())),
     };

@@ -22,7 +22,8 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub(crate) fn is_finite(&self) -> bool {
+    /// Whether it holds no NaN and no infinity.
+    pub fn is_finite(&self) -> bool {
         let mut bounds = self.range.into_iter().flatten().chain(self.step);
         self.value.packed().is_finite() && bounds.all(f32::is_finite)
     }

@@ -130,9 +130,10 @@ fn append(
     let text = String::from_utf8(files.read(file)?).ok();
     let text = text.filter(|text| !text.contains('\0') && !file.contains(['"', '\n']));
     let text = text.with_context(|| format!("{file}:1: this is not UTF-8 text"))?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     writeln!(out, "#line 1 \"{file}\"")?;
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-        let code = line.split("//").next().unwrap_or_default().trim();
+    for (number, line) in (1..).zip(without_comments(&text).lines()) {
+        let code = line.trim();
         let reserved = |word: &&str| ["uniform", "buffer", "location"].contains(word);
         if let Some(word) = code.split(|letter| !is_in_word(letter)).find(reserved) {
             bail!(
@@ -153,6 +154,29 @@ fn append(
         }
     }
     Ok(())
+}
+
+/// Keeps each line's number. A comment that never ends is left for the compiler to report.
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some(slash) = text.find('/') {
+        let (before, rest) = text.split_at(slash);
+        code += before;
+        let length = match rest.as_bytes() {
+            [_, b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
+            [_, b'*', ..] if let Some(inside) = rest[2..].find("*/") => inside + 4,
+            [_, b'*', ..] => return code + rest,
+            _ => {
+                code.push('/');
+                text = &rest[1..];
+                continue;
+            }
+        };
+        code.push(' ');
+        code.extend(rest[..length].matches('\n'));
+        text = &rest[length..];
+    }
+    code + text
 }
 
 fn compile(stage: ShaderStage, text: String, file: &str) -> Result<Shader> {

@@ -86,9 +86,12 @@ fn a_point_follows_the_pointer() {
 
 #[test]
 fn bad_arguments_are_explained() {
-    for (arguments, expected) in
-        [(&["nothing"][..], "see --list"), (&["--set", "bands=true"], "bands=true")]
-    {
+    for (arguments, expected) in [
+        (&["nothing"][..], "see --list"),
+        (&["nowhere/toon.json5"], "no such file"),
+        (&["--set", "bands=NaN"], "no NaN"),
+        (&["--set", "bands=true"], "bands=true"),
+    ] {
         let output = run(Path::new("."), &[arguments, &["--headless"]].concat());
         assert_eq!(output.status.code(), Some(1));
         assert!(String::from_utf8_lossy(&output.stderr).contains(expected));
@@ -231,4 +234,17 @@ fn textures_and_models_are_files_that_reload_too() {
     scene.save("paint.png", "not a picture", [0, 255, 255], Some("own.json5:1: paint.png"));
     scene.save("paint.png", png([255, 255, 0]), [255, 255, 0], None);
     scene.save("shape.gltf", gltf(5.0), [0, 0, 0], None);
+}
+
+#[test]
+fn a_comment_may_hold_any_words() {
+    let comment = "/* A uniform 색,\r\n#include \"nothing\" // */ // buffer /*\r";
+    let mut running = Running::new();
+    running.save(
+        "색 칠.frag",
+        format!("{comment}{}", SHADER.replace("tint", "tint.gbr / 1.0")),
+        [0, 0, 255],
+        None,
+    );
+    running.save("색 칠.frag", format!("{comment}oops"), [0, 0, 255], Some("색 칠.frag:"));
 }

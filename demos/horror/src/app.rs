@@ -1,6 +1,5 @@
 //! One frame: input goes to the rules, and what they did goes to the screen and the speakers.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::Vec3;
@@ -8,11 +7,11 @@ use horror_game::{Controls, Cue, Enemy, Game};
 use include_dir::{Dir, include_dir};
 use jogak_engine::jogak_anim::{Gltf, RotationBlend};
 use jogak_engine::jogak_serialize::{self, checkpoint::Checkpoint};
-use jogak_engine::{Assets, Atmosphere, Clock, Saves};
+use jogak_engine::{Assets, Clock, Saves};
 use jogak_render_vk::{Gpu, Lighting, Projection, Quality};
 use jogak_shell::anyhow::{Context, Result};
 use jogak_shell::egui::{self, Key};
-use jogak_shell::{Action, Demo, Input, Playback, Presenter, Sound, Stage};
+use jogak_shell::{Action, Demo, Input, Playback, Presenter, Sounds, Stage};
 use serde_json::json;
 
 use crate::Options;
@@ -36,7 +35,7 @@ pub(crate) struct App {
     clock: Clock,
     /// Where the hero stood before the last step, to draw the camera between the two.
     feet_before: Vec3,
-    sounds: BTreeMap<String, Sound>,
+    sounds: Sounds,
     pilot: Option<Pilot>,
     shows_timings: bool,
     has_economised: bool,
@@ -47,10 +46,8 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(options: &Options, gpu: &Gpu, stage: &mut Stage) -> Result<Self> {
-        let embedded = Assets::embedded(|path| Some(ASSETS.get_file(path)?.contents()));
-        let assets = options.assets.as_ref().map_or(Ok(embedded), Assets::folder)?;
-        let sounds: BTreeMap<_, _> =
-            jogak_text::from_slice(&assets.read("sounds.json5")?).context("sounds.json5")?;
+        let assets = Assets::embedded(&ASSETS).or_folder(options.assets.as_ref())?;
+        let sounds = jogak_shell::load_sounds(&assets)?;
         stage.audio.set_background(sounds.get("night"));
         stage.settings.lighting = Lighting::Volumes;
         // Shadows here are short and soft, and maps are redrawn as the hero nears their lamps.
@@ -58,11 +55,9 @@ impl App {
 
         // A run that must be the same each time neither reads nor adds to the player's files. Nor does
         // one on an edited level, whose edits an old checkpoint would undo.
-        let is_repeatable = options.shell.headless
-            || options.shell.play.is_some()
-            || options.shell.record.is_some();
-        let own_folder = (!is_repeatable && !options.autoplay && options.assets.is_none())
-            .then(|| jogak_shell::data_folder("horror"));
+        let own_folder =
+            (!options.shell.is_repeatable() && !options.autoplay && options.assets.is_none())
+                .then(|| jogak_shell::data_folder("horror"));
         let folder = options.saves.clone().map(Ok).or(own_folder).transpose()?;
         let mut hud = Hud::new(gpu)?;
         let game = Game::new(assets)?;
@@ -130,7 +125,8 @@ impl App {
     fn simulate(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
         let is_played = self.screens.now.runs_the_game();
         if self.screens.now == Screen::Playing {
-            self.game.look(self.preferences.look(input, self.game.hero().aim));
+            let aim = self.game.hero().aim;
+            self.game.look(self.preferences.look(input, aim));
             crate::controls::read(input, &mut self.controls);
         }
         for _ in 0..self.clock.steps(input.seconds) {
@@ -156,15 +152,8 @@ impl App {
 
     fn aim_camera(&self, stage: &mut Stage) {
         self.presenter.blend(self.clock.share(), &mut stage.scene);
-        let (world, eye) = (
-            &self.game.world,
-            self.game.eye(self.feet_before.lerp(self.game.feet(), self.clock.share())),
-        );
-        let air = world
-            .having::<Atmosphere>()
-            .first()
-            .and_then(|&actor| Some(*world.get::<Atmosphere>(actor)?));
-        stage.camera.exposure = air.unwrap_or_default().exposure * self.preferences.exposure();
+        let eye = self.game.eye(self.feet_before.lerp(self.game.feet(), self.clock.share()));
+        stage.camera.exposure = self.presenter.exposure() * self.preferences.exposure();
         (stage.camera.position, stage.camera.rotation) = (eye.position, eye.rotation);
         stage.camera.projection =
             Projection::Perspective { vertical_fov: eye.field_of_view, near: 0.05 };

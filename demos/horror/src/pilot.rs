@@ -3,10 +3,9 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use horror_game::{Door, Game};
 use jogak_engine::{Actor, Body, Info, Navigator};
-use jogak_shell::Action;
 use jogak_shell::egui::Key;
+use jogak_shell::{Action, Input};
 
-use crate::preferences::RADIANS_A_COUNT;
 use crate::screens::Screen;
 
 /// What it uses, in order. Of namesakes it takes the nearest.
@@ -95,7 +94,7 @@ impl Pilot {
             }
             _ => Intent::default(),
         };
-        let counts = (intent.look.clamp_length_max(TURN) / RADIANS_A_COUNT).round();
+        let counts = (intent.look.clamp_length_max(TURN) / Input::RADIANS_A_COUNT).round();
         actions.extend((counts != Vec2::ZERO).then(|| Action::Look(counts.into())));
         actions
             .extend((intent.walks != self.last.walks).then(|| Action::key(Key::W, intent.walks)));

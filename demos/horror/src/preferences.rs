@@ -5,20 +5,10 @@ use std::path::{Path, PathBuf};
 use glam::Vec2;
 use jogak_engine::jogak_serialize::{self, Loader};
 use jogak_engine::prelude::*;
-use jogak_render_vk::Quality;
+use jogak_shell::switches::QUALITY;
 use jogak_shell::{Input, Stage};
 
 use crate::hud::Hud;
-
-/// For each count of the mouse, at the middle speed.
-pub(crate) const RADIANS_A_COUNT: f32 = 0.0025;
-const QUALITIES: [(&str, Option<Quality>); 5] = [
-    ("automatic", None),
-    ("low", Some(Quality::Low)),
-    ("medium", Some(Quality::Medium)),
-    ("high", Some(Quality::High)),
-    ("ultra", Some(Quality::Ultra)),
-];
 
 #[derive(Reflect)]
 pub(crate) struct Preferences {
@@ -72,7 +62,7 @@ impl Preferences {
             format!("Brightness  {}", self.brightness),
             format!("Look speed  {}", self.look_speed),
             format!("Invert look  {}", if self.inverts_look { "on" } else { "off" }),
-            format!("Quality  {}", QUALITIES[self.quality as usize].0),
+            format!("Quality  {}", QUALITY[self.quality as usize].0),
         ]
     }
 
@@ -83,7 +73,7 @@ impl Preferences {
             1 => (&mut self.brightness, 11),
             2 => (&mut self.look_speed, 11),
             3 => return self.inverts_look ^= true,
-            _ => (&mut self.quality, QUALITIES.len() as i32),
+            _ => (&mut self.quality, QUALITY.len() as i32),
         };
         (*value, self.is_applied) = ((*value + by).rem_euclid(count), false);
     }
@@ -92,7 +82,7 @@ impl Preferences {
     pub(crate) fn apply(&mut self, stage: &mut Stage) {
         if !std::mem::replace(&mut self.is_applied, true) {
             stage.audio.set_volume((self.volume as f32 / 10.0).powi(2));
-            stage.quality = QUALITIES[self.quality as usize].1;
+            stage.quality = QUALITY[self.quality as usize].1;
         }
     }
 
@@ -104,7 +94,7 @@ impl Preferences {
     pub(crate) fn look(&self, input: &Input, aim: f32) -> Vec2 {
         let stick =
             input.sticks[1] * input.sticks[1].length() * Vec2::new(2.8, -1.8) * (1.0 - 0.55 * aim);
-        let turn = (input.look * RADIANS_A_COUNT + stick * input.seconds)
+        let turn = (input.look * Input::RADIANS_A_COUNT + stick * input.seconds)
             * 1.25_f32.powi(self.look_speed - 5);
         if self.inverts_look { turn * Vec2::new(1.0, -1.0) } else { turn }
     }

@@ -65,8 +65,9 @@ impl App {
     pub(crate) fn show_screen(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
         self.preferences.apply(stage);
         self.screens.seconds += input.seconds;
-        let (screen, hero) = (self.screens.now, self.game.hero());
+        let screen = self.screens.now;
         if screen == Screen::Playing {
+            let hero = self.game.hero();
             if !hero.is_playing() {
                 self.screens.show(if hero.has_won { Screen::Won } else { Screen::Dead });
             } else if controls::pauses(input) {
@@ -109,7 +110,7 @@ impl App {
             Screen::Title => ("HIGH WATER", "Everyone else was asleep.".into()),
             Screen::Load(_) => ("CHECKPOINTS", "The newest is first.".into()),
             Screen::Settings { .. } => ("SETTINGS", "Left and right change a setting.".into()),
-            Screen::Playing | Screen::Paused => ("PAUSED", self.game.hero().objective),
+            Screen::Playing | Screen::Paused => ("PAUSED", self.game.hero().objective.clone()),
             Screen::Dead => ("THE WATER RISES", String::new()),
             Screen::Won => {
                 let world = &self.game.world;

@@ -174,3 +174,39 @@ fn an_open_door_lets_the_hero_out_from_behind_it() {
     assert!(game.world.get::<horror_game::Door>(door).unwrap().is_open);
     assert!(game.feet().x < 38.0 && (game.feet().y - 3.2).abs() < 0.01, "{}", game.feet());
 }
+
+#[test]
+fn a_checkpoint_from_another_level_opens_and_says_so() {
+    use horror_game::{Cue, Game};
+    use jogak_engine::{Assets, Command, Transform, World};
+
+    let (source, folder) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/assets"), tempfile::tempdir().unwrap());
+    let assets = Assets::folder(source).unwrap();
+    for path in assets.list() {
+        let file = folder.path().join(path.as_str());
+        jogak_engine::jogak_serialize::write_file(file, &assets.read(&path).unwrap()).unwrap();
+    }
+    let first = Game::new(assets.clone()).unwrap();
+    let checkpoint = first.world.checkpoint().unwrap();
+    let warns = |lift: f32, checkpoint: &_| {
+        let mut level = World::open(assets.clone(), "level.json5").unwrap();
+        let actor = level.find_named("Hero").unwrap();
+        let mut place = *level.get::<Transform>(actor).unwrap();
+        place.translation.y += lift;
+        level.apply(&Command::place(level.guid(actor), &place).unwrap()).unwrap();
+        level.save(folder.path().join("level.json5")).unwrap();
+        let mut game = Game::new(Assets::folder(folder.path()).unwrap()).unwrap();
+        game.restore(checkpoint).unwrap();
+        assert_eq!(game.feet(), first.feet());
+        matches!(&game.cues[..], [Cue::Message(text)] if text.contains("another version"))
+    };
+    assert!(!warns(0.0, &checkpoint), "saving again is no edit");
+    assert!(warns(1.0, &checkpoint));
+
+    // Saves were once made without the level's hash.
+    let mut old = Game::new(assets.clone()).unwrap().world;
+    let actor = old.guid(old.find_named("Hero").unwrap());
+    old.apply(&Command::RemoveComponent { actor, component: "Origin".into() }).unwrap();
+    assert!(warns(0.0, &old.checkpoint().unwrap()));
+}

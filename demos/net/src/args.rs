@@ -3,7 +3,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use crate::{Error, Host, Joiner, Secret, Settings};
 
 /// The UDP port of an address that names none.
-pub const DEFAULT_PORT: u16 = 7460;
+const DEFAULT_PORT: u16 = 7460;
 
 /// The flags of a program that can host or join. Flatten them into its own.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -19,10 +19,10 @@ pub struct Args {
     pub join: Option<SocketAddr>,
     /// The session's secret [default: JOGAK_SECRET; or else a host makes one up]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub secret: Option<String>,
+    secret: Option<String>,
     /// The most to send to each peer, in kilobytes a second [default: 1000]
     #[arg(long, value_name = "KB", value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
-    pub bandwidth: Option<u32>,
+    bandwidth: Option<u32>,
 }
 
 /// The end of a session that [`Args`] asked for.

@@ -13,13 +13,14 @@ mod stream;
 
 use std::{io, net::SocketAddr, time::Duration};
 
-pub use args::{Args, DEFAULT_PORT, Session};
+pub use args::{Args, Session};
 pub use host::{Host, HostEvent};
 pub use joiner::{Joiner, JoinerEvent};
 pub use secret::Secret;
 pub use simulated::{Conditions, SimulatedLink, SimulatedSocket};
 pub use socket::Socket;
-pub use stream::{MAX_BACKLOG, MAX_MESSAGE, MAX_SNAPSHOT, Progress};
+use stream::{MAX_BACKLOG, MAX_SNAPSHOT};
+pub use stream::{MAX_MESSAGE, Progress};
 
 /// Names a joiner for the length of its session. A host counts up from 1 and never reuses one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,7 +8,7 @@ pub struct Secret(String);
 
 impl Secret {
     /// The fewest characters of a secret that a person chooses.
-    pub const MIN_LENGTH: usize = 16;
+    pub(crate) const MIN_LENGTH: usize = 16;
 
     /// 125 random bits, as five groups of five letters and digits that are hard to confuse.
     pub fn generate() -> Self {

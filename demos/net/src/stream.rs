@@ -11,9 +11,9 @@ use zlib_rs::{DeflateConfig, InflateConfig, ReturnCode};
 /// The most bytes in one message.
 pub const MAX_MESSAGE: usize = 64 << 20;
 /// The most bytes in a snapshot, before compression.
-pub const MAX_SNAPSHOT: usize = 1 << 30;
+pub(crate) const MAX_SNAPSHOT: usize = 1 << 30;
 /// The most bytes of messages that may wait for one peer.
-pub const MAX_BACKLOG: usize = 256 << 20;
+pub(crate) const MAX_BACKLOG: usize = 256 << 20;
 
 /// Small enough to compress in a fraction of a frame.
 const CHUNK: usize = 16 << 10;

@@ -1,6 +1,7 @@
 //! Edits a file of particle effects, with a live preview.
 #![forbid(unsafe_code)]
 
+mod app;
 mod curves;
 mod document;
 mod modules;
@@ -14,11 +15,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use document::Document;
-use jogak_shell::anyhow::{Context, Result};
-use jogak_shell::{Demo, Input, Stage, egui};
-use panels::Editor;
-use preview::Preview;
 
 /// Edits a file of particle effects.
 #[derive(Parser)]
@@ -37,45 +33,9 @@ struct Options {
     shell: jogak_shell::Args,
 }
 
-struct Tool {
-    editor: Editor,
-    preview: Preview,
-    fonts: std::sync::Once,
-}
-
 fn main() -> ExitCode {
     let options = Options::parse();
     jogak_shell::run("particle-editor", &options.shell, |gpu, stage| {
-        let mut editor = Editor::new(Document::open(&options.file)?);
-        if let Some(name) = &options.effect {
-            let found = editor.document.file.effects.iter().position(|effect| effect.name == *name);
-            editor.effect = found
-                .with_context(|| format!("{} has no effect {name:?}", options.file.display()))?;
-        }
-        editor.transport.seek(options.time);
-        Ok(Tool {
-            preview: Preview::new(gpu, &options.file, stage)?,
-            editor,
-            fonts: std::sync::Once::new(),
-        })
+        app::Tool::open(&options, gpu, stage)
     })
-}
-
-impl Demo for Tool {
-    fn update(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
-        self.preview.update(&mut self.editor, stage, input)
-    }
-
-    fn ui(&mut self, _: &mut Stage, ui: &mut egui::Ui) {
-        self.fonts.call_once(|| _ = jogak_shell::add_korean_font(ui.ctx()));
-        self.editor.show(ui);
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.editor.document.settle()
-    }
-
-    fn state(&self, _: &Stage) -> serde_json::Value {
-        serde_json::json!({"problem": self.editor.problem, "saved": self.editor.document.is_saved()})
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec2;
 use jogak_python::{Handle, HandleError, Module, Shared};
-use jogak_shell::Sound;
+use jogak_shell::Sounds;
 
 use crate::art::Art;
 use crate::collision::{Body, Tiles, cell_of};
@@ -29,7 +29,7 @@ pub(crate) struct State {
     pub(crate) tiles: Tiles,
     bodies: Vec<Shared<Body>>,
     pub(crate) art: Art,
-    pub(crate) sounds: BTreeMap<String, Sound>,
+    pub(crate) sounds: Sounds,
     pub(crate) theme: String,
     /// The level's point at the view's top left.
     pub(crate) scroll: Vec2,

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use jogak_reflect::Reflect;
 
 pub(crate) const TILE: f32 = 16.0;
-pub(crate) const STEP: f32 = 1.0 / 60.0;
+pub(crate) const STEP: f32 = jogak_engine::Clock::STEP;
 pub(crate) const ROCK: char = '#';
 /// Stops only what comes from above.
 pub(crate) const PLANK: char = '=';

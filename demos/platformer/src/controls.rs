@@ -3,7 +3,7 @@
 use glam::Vec2;
 use jogak_reflect::Reflect;
 use jogak_shell::egui::Key;
-use jogak_shell::{Control, Pad};
+use jogak_shell::{Control, Input, Pad};
 
 #[derive(Reflect, Clone, Copy, PartialEq)]
 pub(crate) enum Button {
@@ -30,4 +30,11 @@ pub(crate) fn buttons(stick: Vec2, test: impl Fn(Control) -> bool) -> Vec<Button
     let lean =
         (stick.x.abs() > 0.4).then_some(if stick.x < 0.0 { Button::Left } else { Button::Right });
     bound.map(|binding| binding.0).chain(lean).collect()
+}
+
+/// The buttons that are held, and those that were tapped.
+pub(crate) type Buttons = (Vec<Button>, Vec<Button>);
+
+pub(crate) fn read(input: &Input) -> Buttons {
+    (buttons(input.sticks[0], |it| input.holds(it)), buttons(Vec2::ZERO, |it| input.pressed(it)))
 }

@@ -1,22 +1,19 @@
 //! Runs the scripts a step at a time, and keeps them running through edits.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
+use jogak_engine::Assets;
 use jogak_python::{Error, Scripts, Settings};
-use jogak_reflect::{Converter, Type, Value};
-use jogak_shell::anyhow::{Context, Result};
-use jogak_text::Reader;
-use jogak_watch::{Watch, Watcher};
+use jogak_reflect::Value;
+use jogak_shell::anyhow::Result;
 use serde_json::json;
 
 use crate::api::{self, Host};
-use crate::art::Art;
 use crate::controls::Button;
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
-const DATA: [&str; 2] = ["art.json5", "sounds.json5"];
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
 pub(crate) struct Game {
@@ -28,33 +25,30 @@ pub(crate) struct Game {
     /// How many times the art has been read.
     pub(crate) editions: u32,
     scripts: Scripts,
-    source: Option<(PathBuf, Watch)>,
+    assets: Assets,
 }
 
 impl Game {
     pub(crate) fn open(folder: Option<&Path>) -> Result<Self> {
         let folder = folder.or(Some(Path::new(CHECKOUT)).filter(|folder| folder.is_dir()));
-        let watch = folder.map(|folder| Watcher::new()?.watch(DATA.map(|name| folder.join(name))));
-        let source = folder.map(PathBuf::from).zip(watch.transpose()?);
+        let assets = Assets::embedded(&BUILT_IN).or_folder(folder)?;
         let (host, settings) = (Host::default(), Settings { budget: Some(Duration::from_secs(3)) });
-        read_data(folder, &host)?;
+        read_data(&assets, &host)?;
         let mut scripts = Scripts::new(api::module(&host), settings)?;
         match folder {
             Some(folder) => scripts.watch(folder)?,
             None => scripts.load(BUILT_IN.files().map(|file| (file.path(), file.contents())))?,
         }
         scripts.call::<()>("main.start", ())?;
-        Ok(Self { host, problem: None, log: Vec::new(), editions: 1, scripts, source })
+        Ok(Self { host, problem: None, log: Vec::new(), editions: 1, scripts, assets })
     }
 
     /// Takes in what has been saved.
     pub(crate) fn poll(&mut self) {
         let mut outcome = self.scripts.poll().map(|result| result.map_err(|it| it.to_string()));
-        if let Some((folder, watch)) = &mut self.source
-            && !watch.poll().is_empty()
-        {
+        if !self.assets.poll().is_empty() {
             self.editions += 1;
-            let read = read_data(Some(folder), &self.host).map_err(|error| format!("{error:#}"));
+            let read = read_data(&self.assets, &self.host).map_err(|error| format!("{error:#}"));
             outcome = Some(outcome.unwrap_or(Ok(())).and(read));
         }
         if let Some(outcome) = outcome {
@@ -107,21 +101,9 @@ impl Game {
     }
 }
 
-fn read_data(folder: Option<&Path>, host: &Host) -> Result<()> {
-    let read = |name: &str| -> Result<(PathBuf, Vec<u8>)> {
-        Ok(match folder.map(|folder| folder.join(name)) {
-            Some(path) => (path.clone(), Reader::default().read_bytes(&path)?),
-            None => {
-                (name.into(), BUILT_IN.get_file(name).context("not built in")?.contents().into())
-            }
-        })
-    };
-    let ((art_file, art), (sounds_file, sounds)) = (read(DATA[0])?, read(DATA[1])?);
-    let mut converter = Converter { check_ranges: true, ..Converter::default() };
-    let art = Reader::default().parse_seed(&art, converter.seed(Type::of::<Art>()));
-    let art = art.map_err(|error| error.in_file(art_file))?.downcast().expect("the type asked for");
-    let sounds = jogak_text::from_slice(&sounds).map_err(|error| error.in_file(sounds_file))?;
-    let mut state = host.lock();
-    (state.art, state.sounds) = (*art, sounds);
+fn read_data(assets: &Assets, host: &Host) -> Result<()> {
+    let both = (assets.load("art.json5")?, jogak_shell::load_sounds(assets)?);
+    let state = &mut *host.lock();
+    (state.art, state.sounds) = both;
     Ok(())
 }

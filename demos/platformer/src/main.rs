@@ -48,5 +48,5 @@ fn main() -> ExitCode {
             window::Window::new(&options, gpu, stage)
         });
     };
-    result.inspect_err(|error| eprintln!("platformer: {error:#}")).map_or(1, |()| 0).into()
+    jogak_shell::exit_code("platformer", result)
 }

@@ -1,7 +1,6 @@
 //! The same scripts in a terminal, with no GPU. A tile is three characters wide and one line high.
 
 use std::io::{IsTerminal, Write, stdout};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
@@ -9,15 +8,15 @@ use crossterm::style::{Color, Print, ResetColor, SetForegroundColor};
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 use glam::{Vec2, vec2};
-use jogak_shell::anyhow::{Context, Result, ensure};
+use jogak_shell::Control;
+use jogak_shell::anyhow::{Context, Result};
 use jogak_shell::egui::Key;
-use jogak_shell::{Action, Control};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::api::{Mark, State};
 use crate::art::rgba;
 use crate::collision::{PLANK, ROCK, STEP, TILE, cell_of};
-use crate::controls::{Button, buttons};
+use crate::controls::{self, Button, Buttons, buttons};
 use crate::game::Game;
 
 const CELL: Vec2 = vec2(TILE / 3.0, TILE);
@@ -28,11 +27,11 @@ type Grid = [[(char, char); 75]; 14];
 
 pub(crate) fn run(options: &crate::Options) -> Result<()> {
     let (args, mut game) = (&options.shell, Game::open(options.assets.as_deref())?);
-    let mut tape = args.play.as_deref().map(Tape::open).transpose()?;
+    let mut tape = args.play.as_deref().map(jogak_shell::replay).transpose()?.into_iter().flatten();
     let mut console = (stdout().is_terminal() && !args.headless).then(Console::open).transpose()?;
-    let unattended =
-        if options.autoplay { u64::MAX } else { tape.as_ref().map_or(1, |it| it.frames) };
-    let last = args.frames.unwrap_or(if console.is_some() { u64::MAX } else { unattended });
+    let is_open_ended = console.is_some() || options.autoplay || args.play.is_some();
+    let last = args.frames.unwrap_or(if is_open_ended { u64::MAX } else { 1 });
+    let ends_with_tape = args.play.is_some() && args.frames.is_none() && console.is_none();
     let (mut frames, mut due) = (0, Instant::now());
     while frames < last && !game.host.lock().quit {
         game.poll();
@@ -41,8 +40,9 @@ pub(crate) fn run(options: &crate::Options) -> Result<()> {
             typed => typed.flatten().unwrap_or_default(),
         };
         due = (due + Duration::from_secs_f32(STEP)).max(Instant::now());
-        let (held, tapped) = match tape.as_mut().filter(|tape| frames < tape.frames) {
-            Some(tape) => tape.buttons(frames),
+        let (held, tapped) = match tape.next() {
+            Some(input) => controls::read(&input),
+            None if ends_with_tape => break,
             None if options.autoplay => (game.pilot(), Vec::new()),
             None => typed,
         };
@@ -126,9 +126,6 @@ fn show(state: &State, problem: Option<&str>) -> Result<()> {
     Ok(stdout().flush()?)
 }
 
-/// The buttons that are held, and those that were tapped.
-type Buttons = (Vec<Button>, Vec<Button>);
-
 /// The keyboard and the screen, which are restored when it is dropped. A terminal does not say when a
 /// key goes up, so running goes on until it is stopped, and every jump is a full one.
 struct Console {
@@ -175,53 +172,5 @@ impl Drop for Console {
     fn drop(&mut self) {
         let _ = execute!(stdout(), cursor::Show, LeaveAlternateScreen);
         let _ = terminal::disable_raw_mode();
-    }
-}
-
-/// The keys and pad buttons of one of the shell's recordings.
-struct Tape {
-    frames: u64,
-    /// The next one last.
-    events: Vec<(u64, Action)>,
-    down: Vec<Control>,
-    stick: Vec2,
-}
-
-impl Tape {
-    fn open(path: &Path) -> Result<Self> {
-        let (mut file, name): (Value, _) =
-            (jogak_text::from_file(path)?, path.display().to_string());
-        ensure!(file["version"] == 1, "{name}: this is not a recording of version 1");
-        let parts = json!([file["frames"].take(), file["events"].take()]);
-        let (frames, mut events): (_, Vec<(u64, _)>) =
-            serde_json::from_value(parts).context(name)?;
-        events.sort_by_key(|event| event.0);
-        events.reverse();
-        Ok(Self { frames, events, down: Vec::new(), stick: Vec2::ZERO })
-    }
-
-    fn buttons(&mut self, frame: u64) -> Buttons {
-        let mut pressed = Vec::new();
-        while let Some((_, action)) = self.events.pop_if(|event| event.0 <= frame) {
-            let control = match &action {
-                Action::KeyDown(name) | Action::KeyUp(name) => {
-                    Key::from_name(name).map(Control::Key)
-                }
-                Action::PadDown(pad) | Action::PadUp(pad) => Some(Control::Pad(*pad)),
-                _ => None,
-            };
-            match action {
-                Action::KeyDown(_) | Action::PadDown(_) => {
-                    pressed.extend(control.filter(|it| !self.down.contains(it)));
-                    self.down.extend(control);
-                }
-                Action::LeftStick(at) => self.stick = at.into(),
-                _ => self.down.retain(|&it| Some(it) != control),
-            }
-        }
-        (
-            buttons(self.stick, |it| self.down.contains(&it)),
-            buttons(Vec2::ZERO, |it| pressed.contains(&it)),
-        )
     }
 }

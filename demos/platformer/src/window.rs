@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use glam::{Vec2, Vec4};
-use jogak_render_vk::{Canvas, Filter, Font, Gpu, Load, Sprite, Style, Texture};
+use glam::Vec4;
+use jogak_engine::Clock;
+use jogak_render_vk::{Canvas, Filter, Font, Gpu, Load, Sprite, Texture};
 use jogak_shell::anyhow::Result;
 use jogak_shell::{Action, Demo, Input, Playback, Stage, default_font};
 
 use crate::api::VIEW;
-use crate::collision::STEP;
-use crate::controls::{BINDINGS, Button, buttons};
+use crate::controls::{self, BINDINGS, Button};
 use crate::game::Game;
 use crate::painter::Painter;
 
@@ -17,8 +17,8 @@ pub(crate) struct Window {
     /// The shell asks for the report through a shared reference.
     game: RefCell<Game>,
     autoplay: bool,
-    /// Time that no step has covered, and presses that none has seen.
-    lag: f32,
+    clock: Clock,
+    /// Presses that no step has seen.
     tapped: Vec<Button>,
     music: String,
     /// With the theme and the edition of the art that it was made for.
@@ -34,7 +34,7 @@ impl Window {
         Ok(Self {
             game: Game::open(options.assets.as_deref())?.into(),
             autoplay: options.autoplay,
-            lag: 0.0,
+            clock: Clock::rounding(),
             tapped: Vec::new(),
             music: String::new(),
             painter: None,
@@ -49,12 +49,10 @@ impl Demo for Window {
     fn update(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
         let game = self.game.get_mut();
         game.poll();
-        self.tapped.extend(buttons(Vec2::ZERO, |control| input.pressed(control)));
-        self.lag += input.seconds;
-        while self.lag > STEP / 2.0 {
-            self.lag -= STEP;
-            let held = buttons(input.sticks[0], |control| input.holds(control));
-            game.step(held, std::mem::take(&mut self.tapped));
+        let (held, tapped) = controls::read(input);
+        self.tapped.extend(tapped);
+        for _ in 0..self.clock.steps(input.seconds) {
+            game.step(held.clone(), std::mem::take(&mut self.tapped));
         }
         game.draw();
         game.log.drain(..).for_each(|line| eprintln!("{line}"));
@@ -83,15 +81,8 @@ impl Demo for Window {
         stage.canvas.set_filter(Filter::Nearest);
         stage.canvas.sprite(&self.view, &Sprite { center, size, ..Sprite::default() });
 
-        if let Some(problem) = &game.problem {
-            let (em, red) = (picture.y / 36.0, Style::fill(Vec4::new(0.45, 0.05, 0.07, 0.92)));
-            let (text, corner) =
-                (self.font.wrap(problem, em, picture.x - 3.0 * em), Vec2::new(1.5, 5.0) * em);
-            let size = self.font.measure(&text, em);
-            stage.canvas.rectangle(corner + size / 2.0, size + em, 0.0, 4.0, &red);
-            stage.canvas.text(&mut self.font, &text, corner, em, Vec4::ONE)?;
-        }
-        Ok(())
+        let Some(problem) = &game.problem else { return Ok(()) };
+        jogak_shell::show_problem(problem, input, &mut stage.canvas, &mut self.font)
     }
 
     fn pilot(&mut self, actions: &mut Vec<Action>) {

@@ -81,7 +81,7 @@ fn a_jump_may_be_a_little_late_or_early_and_pits_end_the_game() {
         let start = [json!([0, {"key_down": "Enter"}]), json!([1, {"key_up": "Enter"}])];
         let events = keys.iter().map(|(frame, key)| json!([frame, {"key_down": key}]));
         let events = Vec::from_iter(start.into_iter().chain(events));
-        let tape = json!({"version": 1, "frames": frames, "events": events});
+        let tape = json!({"version": 1, "size": [160, 90], "scale": 1, "frames": frames, "events": events});
         std::fs::write(folder.path().join("tape.json5"), tape.to_string()).unwrap();
         run(&folder, &["--ascii", "--assets=.", "--play=tape.json5"]).1
     };

@@ -36,22 +36,28 @@ pub struct Args {
     pub play: Option<PathBuf>,
     /// Draw every replayed frame
     #[arg(long)]
-    pub draw_all: bool,
+    pub(crate) draw_all: bool,
     /// Turn on Vulkan validation; any message fails the run
     #[arg(long)]
-    pub validate: bool,
+    pub(crate) validate: bool,
     /// Write the device, frame and pass times, counters and the demo's state
     #[arg(long, value_name = "F.json")]
     pub report: Option<PathBuf>,
     /// A GPU's index, or part of its name [default: JOGAK_GPU, or the most powerful]
     #[arg(long, value_name = "NAME")]
-    pub gpu: Option<String>,
+    pub(crate) gpu: Option<String>,
     /// In a window, do not wait for the display
     #[arg(long)]
-    pub no_vsync: bool,
+    pub(crate) no_vsync: bool,
 }
 
 impl Args {
+    /// Whether the run is headless or on tape, and so must not depend on the clock or on what
+    /// earlier runs have left.
+    pub fn is_repeatable(&self) -> bool {
+        self.headless || self.record.is_some() || self.play.is_some()
+    }
+
     pub(crate) fn gpu_desc(&self) -> GpuDesc {
         let pipeline_cache = etcetera::choose_base_strategy()
             .ok()

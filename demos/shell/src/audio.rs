@@ -1,26 +1,32 @@
 //! Playing sounds.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use anyhow::Result;
+use jogak_engine::Assets;
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
 use serde::Deserialize;
 
-use crate::Tone;
-use crate::synth::{SAMPLE_RATE, mix};
+use crate::synth::{SAMPLE_RATE, Tone, mix};
 
-/// A sound, which in a file is a list of [`Tone`]s. It is mixed when it is first heard.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "Vec<Tone>")]
-pub struct Sound {
-    tones: Vec<Tone>,
-    data: OnceLock<StaticSoundData>,
+/// A game's sounds by name.
+pub type Sounds = BTreeMap<String, Sound>;
+
+/// Reads the asset `sounds.json5`.
+pub fn load_sounds(assets: &Assets) -> Result<Sounds> {
+    const FILE: &str = "sounds.json5";
+    Ok(jogak_text::from_slice(&assets.read(FILE)?).map_err(|error| error.in_file(FILE))?)
 }
 
-impl From<Vec<Tone>> for Sound {
-    fn from(tones: Vec<Tone>) -> Self {
-        Self { tones, data: OnceLock::new() }
-    }
+/// A mix of [tones](crate#sounds), which is computed when it is first heard.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Sound {
+    tones: Vec<Tone>,
+    #[serde(skip)]
+    data: OnceLock<StaticSoundData>,
 }
 
 impl Sound {

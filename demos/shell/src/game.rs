@@ -13,7 +13,7 @@ use crate::painter::{Outcome, Packet, Painter, Task};
 use crate::recording::Recording;
 use crate::{Action, Args, Demo, Input, Stage, Stats, View, report};
 
-const FIXED_STEP: f32 = 1.0 / 60.0;
+pub(crate) const FIXED_STEP: f32 = 1.0 / 60.0;
 /// A longer pause is not made up for.
 const LONGEST_STEP: f32 = 0.25;
 /// How many frames a headless replay draws, at its end.
@@ -234,8 +234,8 @@ impl<'a, D: Demo> Game<'a, D> {
         self.thread.submit(&mut self.packet)?;
         self.thread.finish()?;
         let outcome = self.outcome.recv()?;
-        if let Some(path) = &self.args.screenshot {
-            report::write_screenshot(path, &outcome)?;
+        if let (Some(path), Some((size, pixels))) = (&self.args.screenshot, &outcome.picture) {
+            report::write_png(path, *size, pixels)?;
         }
         let Some(path) = &self.args.report else { return Ok(()) };
         let (counters, state) = (self.demo.counters(), self.demo.state(&self.stage));

@@ -1,7 +1,7 @@
 //! What the player is doing.
 
 use egui::{Event, Key, PointerButton};
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 
 use crate::action::BUTTONS;
 use crate::{Action, Pad};
@@ -59,6 +59,9 @@ pub struct Input {
 }
 
 impl Input {
+    /// The usual turn of a view for each count of [`Input::look`].
+    pub const RADIANS_A_COUNT: f32 = 0.0025;
+
     /// Whether a key or a button is down.
     pub fn holds(&self, control: impl Into<Control>) -> bool {
         self.held.contains(&control.into())
@@ -72,12 +75,12 @@ impl Input {
     /// Where W, A, S and D, the arrows, the left stick and the pad's cross point together: at most
     /// 1 long, with right and up positive.
     pub fn movement(&self) -> Vec2 {
-        let any = |letter: Key, arrow: Key, pad: Pad| {
-            f32::from(self.holds(letter) || self.holds(arrow) || self.holds(pad))
-        };
-        let x = any(Key::D, Key::ArrowRight, Pad::Right) - any(Key::A, Key::ArrowLeft, Pad::Left);
-        let y = any(Key::W, Key::ArrowUp, Pad::Up) - any(Key::S, Key::ArrowDown, Pad::Down);
-        (Vec2::new(x, y) + self.sticks[0]).clamp_length_max(1.0)
+        (direction(&self.held).as_vec2() + self.sticks[0]).clamp_length_max(1.0)
+    }
+
+    /// The same for the keys and the cross that went down in this frame.
+    pub(crate) fn nudge(&self) -> IVec2 {
+        direction(&self.pressed)
     }
 
     /// Takes a frame's keys and pointer from egui, and the rest from `actions`.
@@ -126,4 +129,13 @@ impl Input {
             }));
         });
     }
+}
+
+fn direction(controls: &[Control]) -> IVec2 {
+    let any = |letter: Key, arrow: Key, pad: Pad| {
+        i32::from([letter.into(), arrow.into(), pad.into()].iter().any(|it| controls.contains(it)))
+    };
+    let x = any(Key::D, Key::ArrowRight, Pad::Right) - any(Key::A, Key::ArrowLeft, Pad::Left);
+    let y = any(Key::W, Key::ArrowUp, Pad::Up) - any(Key::S, Key::ArrowDown, Pad::Down);
+    IVec2::new(x, y)
 }

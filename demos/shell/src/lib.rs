@@ -31,7 +31,7 @@ pub use action::{Action, Pad};
 use anyhow::{Result, ensure};
 pub use args::{Args, data_folder};
 #[cfg(feature = "audio")]
-pub use audio::{Audio, Playback, Sound};
+pub use audio::{Audio, Playback, Sound, Sounds, load_sounds};
 pub use camera_rig::CameraRig;
 pub use executor::{Budget, Executor, Task};
 #[cfg(feature = "text")]
@@ -40,12 +40,12 @@ pub use input::{Control, Input};
 use jogak_render_vk::{
     Camera, Canvas, Counters, Frame, Gpu, PassTime, Quality, Scene, Settings, Texture,
 };
-pub use menu::{Choice, Menu, default_font};
+pub use menu::{Choice, Menu, default_font, show_problem};
 pub use panels::{Panels, View};
 #[cfg(feature = "engine")]
 pub use presenter::{Presenter, build_effect};
-#[cfg(feature = "audio")]
-pub use synth::{Tone, Wave};
+pub use recording::replay;
+pub use report::write_png;
 pub use {anyhow, egui};
 
 use game::Game;
@@ -102,13 +102,13 @@ impl Stage {
 #[derive(Clone, Debug, Default)]
 pub struct Stats {
     /// The GPU's name.
-    pub device: String,
+    pub(crate) device: String,
     /// The GPU's time for each pass.
-    pub passes: Vec<PassTime>,
+    pub(crate) passes: Vec<PassTime>,
     /// The render thread's time, without waits.
-    pub cpu_ms: f32,
+    pub(crate) cpu_ms: f32,
     /// What was drawn.
-    pub counters: Counters,
+    pub(crate) counters: Counters,
     /// The preset and the render scale that were used.
     pub quality: (Quality, f32),
 }
@@ -177,7 +177,12 @@ pub fn run<D: Demo>(
         ensure!(messages.is_empty(), "validation failed:\n{}", messages.join("\n"));
         Ok(())
     };
-    match result.and_then(|()| validated()) {
+    exit_code(name, result.and_then(|()| validated()))
+}
+
+/// Prints an error after the program's name.
+pub fn exit_code(name: &str, result: Result<()>) -> ExitCode {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{name}: {error:#}");

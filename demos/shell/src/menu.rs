@@ -12,6 +12,23 @@ pub fn default_font(gpu: &Gpu) -> Result<Font> {
     Ok(Font::new(gpu, &[epaint_default_fonts::UBUNTU_LIGHT])?)
 }
 
+/// Shows why a file is not in use, on a red plate across the upper part of the picture. It leaves
+/// the canvas in pixels.
+pub fn show_problem(
+    problem: &str,
+    input: &Input,
+    canvas: &mut Canvas,
+    font: &mut Font,
+) -> Result<()> {
+    let picture = input.size.as_vec2();
+    let (em, red) = (picture.y / 36.0, Style::fill(Vec4::new(0.45, 0.05, 0.07, 0.92)));
+    let (text, corner) = (font.wrap(problem, em, picture.x - 3.0 * em), Vec2::new(1.5, 7.0) * em);
+    let size = font.measure(&text, em);
+    canvas.set_camera(None);
+    canvas.rectangle(corner + size / 2.0, size + em, 0.0, 4.0, &red);
+    Ok(canvas.text(font, &text, corner, em, Vec4::ONE)?)
+}
+
 /// What the player did to a line of a [`Menu`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
@@ -27,18 +44,19 @@ pub enum Choice {
 #[derive(Clone, Debug)]
 pub struct Menu {
     /// The top left corner, as a share of the picture.
-    pub corner: Vec2,
+    corner: Vec2,
     /// The height of the letters, as a share of the picture's.
-    pub size: f32,
+    size: f32,
     /// Of the selected line. The others are dimmer and grey.
-    pub accent: Vec4,
+    accent: Vec4,
     /// The selected line.
     pub selected: usize,
     direction: glam::IVec2,
 }
 
 impl Menu {
-    /// A menu with its first line selected.
+    /// A menu with its first line selected, and drawn in `accent`. `corner` is its top left, as a
+    /// share of the picture.
     pub fn new(corner: Vec2, accent: Vec4) -> Self {
         Self { corner, size: 0.036, accent, selected: 0, direction: glam::IVec2::ZERO }
     }
@@ -88,13 +106,8 @@ impl Menu {
 
     /// One step for each press, or each time that the stick leaves the middle.
     fn step(&mut self, input: &Input) -> glam::IVec2 {
-        let any = |letter: Key, arrow: Key, pad: Pad| {
-            i32::from(input.pressed(letter) || input.pressed(arrow) || input.pressed(pad))
-        };
-        let x = any(Key::D, Key::ArrowRight, Pad::Right) - any(Key::A, Key::ArrowLeft, Pad::Left);
-        let y = any(Key::W, Key::ArrowUp, Pad::Up) - any(Key::S, Key::ArrowDown, Pad::Down);
         let stick = input.sticks[0].round().as_ivec2();
         let was_centred = std::mem::replace(&mut self.direction, stick) == glam::IVec2::ZERO;
-        glam::IVec2::new(x, y) + stick * i32::from(was_centred)
+        input.nudge() + stick * i32::from(was_centred)
     }
 }

@@ -7,7 +7,10 @@ use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use serde::Deserialize;
 
-use crate::Action;
+use crate::action::Translator;
+use crate::game::FIXED_STEP;
+use crate::panels::Painted;
+use crate::{Action, Input};
 
 const VERSION: u32 = 1;
 
@@ -76,4 +79,19 @@ impl Recording {
         let rest = &self.events[self.events.partition_point(|(at, _)| *at < frame)..];
         rest.iter().take_while(move |(at, _)| *at == frame).map(|(_, action)| action)
     }
+}
+
+/// Each frame's input in a recording, for a program that replays one with no window and no GPU.
+pub fn replay(path: &Path) -> Result<impl Iterator<Item = Input> + use<>> {
+    let (tape, context) = (Recording::open(path)?, egui::Context::default());
+    let mut translator = Translator::default();
+    let mut input = Input::default();
+    (input.seconds, input.size) = (FIXED_STEP, tape.size);
+    Ok((0..tape.frames).map(move |frame| {
+        let actions = Vec::from_iter(tape.actions(frame).cloned());
+        let events = actions.iter().filter_map(|action| translator.event(action)).collect();
+        Painted::default().run(&context, egui::RawInput { events, ..Default::default() }, |_| {});
+        input.read(&context, &actions);
+        input.clone()
+    }))
 }

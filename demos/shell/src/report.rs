@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use glam::UVec2;
 use serde_json::{Value, json};
 
 use crate::painter::Outcome;
 
-pub(crate) fn write_screenshot(path: &Path, outcome: &Outcome) -> Result<()> {
-    let Some((size, pixels)) = &outcome.picture else { return Ok(()) };
+/// Writes rows of RGBA pixels as a PNG file.
+pub fn write_png(path: &Path, size: UVec2, pixels: &[u8]) -> Result<()> {
     let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
     image::save_buffer_with_format(path, pixels, size.x, size.y, color, format)
         .with_context(|| format!("cannot write {}", path.display()))

@@ -11,7 +11,7 @@ const MAX_SECONDS: f32 = 60.0;
 /// The shape of a [`Tone`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Wave {
+enum Wave {
     /// Pure.
     #[default]
     Sine,
@@ -26,23 +26,23 @@ pub enum Wave {
 /// One layer of a sound. In a file, every field is optional.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Tone {
+pub(crate) struct Tone {
     /// Its shape.
-    pub wave: Wave,
+    wave: Wave,
     /// The pitch that it starts at, and the one that it slides to.
-    pub hertz: [f32; 2],
+    hertz: [f32; 2],
     /// The silence before it, in seconds.
-    pub delay: f32,
+    delay: f32,
     /// Its length.
-    pub seconds: f32,
+    seconds: f32,
     /// For how long it swells.
-    pub attack: f32,
+    attack: f32,
     /// It fades as the time left to this power: 0 holds, 1 is even, 4 is a knock.
-    pub decay: f32,
+    decay: f32,
     /// How many times a second it throbs.
-    pub tremolo: f32,
+    tremolo: f32,
     /// Its height, where 1 is as loud as can be.
-    pub volume: f32,
+    volume: f32,
 }
 
 impl Default for Tone {

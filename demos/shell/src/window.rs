@@ -13,6 +13,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Window, WindowId};
 
 use crate::args::DEFAULT_SIZE;
@@ -60,6 +61,8 @@ struct Running<'a, D> {
     ready: bool,
     hidden: bool,
     captured: bool,
+    /// How many times each movement of the mouse is reported.
+    echoes: f64,
     #[cfg(feature = "gamepad")]
     pads: Option<gilrs::Gilrs>,
 }
@@ -100,6 +103,7 @@ impl<'a, D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> App<'a, D, L> {
             ready: true,
             hidden: false,
             captured: false,
+            echoes: 1.0,
             #[cfg(feature = "gamepad")]
             pads: gilrs::Gilrs::new().ok(),
         })
@@ -146,7 +150,12 @@ impl<D: Demo> Running<'_, D> {
                 true => &[CursorGrabMode::Locked, CursorGrabMode::Confined],
                 false => &[CursorGrabMode::None],
             };
-            modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok());
+            let grab = modes.iter().find(|&&mode| self.window.set_cursor_grab(mode).is_ok());
+            // An X server sends raw motion to whoever has grabbed the pointer, and again to whoever
+            // listens on the root window. winit does both.
+            let handle = self.window.window_handle().map(|handle| handle.as_raw());
+            let is_x11 = matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
+            self.echoes = if is_x11 && grab == Some(&CursorGrabMode::Confined) { 2.0 } else { 1.0 };
         }
     }
 }
@@ -178,7 +187,10 @@ impl<D: Demo, L: FnOnce(&Gpu, &mut Stage) -> Result<D>> ApplicationHandler for A
         if let Some(running) = self.running.as_mut().filter(|running| running.captured)
             && let DeviceEvent::MouseMotion { delta: (x, y) } = event
         {
-            running.game.actions.push(Action::Look([x as f32, y as f32]));
+            running
+                .game
+                .actions
+                .push(Action::Look([x, y].map(|counts| (counts / running.echoes) as f32)));
         }
     }
 

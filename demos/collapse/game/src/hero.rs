@@ -60,9 +60,7 @@ impl Game {
         let Vec2 { x: yaw, y: pitch } = self.motion.look + jolt;
         let rotation = Quat::from_euler(EulerRot::YXZ, yaw, pitch - 0.15, 0.0);
         let (head, boom) = (feet + Vec3::Y * 1.55, rotation * BOOM);
-        let margin = CLEARANCE / BOOM.length();
-        let hit = self.solids.cast_ray(head, boom, 1.0 + margin);
-        (head + boom * hit.map_or(1.0, |hit| (hit.distance - margin).max(0.0)), rotation)
+        (head + boom * self.solids.room_for(head, boom, CLEARANCE), rotation)
     }
 
     pub(crate) fn move_hero(&mut self, controls: &Controls) -> Result<()> {

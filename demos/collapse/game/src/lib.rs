@@ -10,7 +10,7 @@ mod ruin;
 pub use components::{Anchor, Beat, Breakable, Director, Exit, Fields, Force, Strain};
 pub use hero::{Controls, Hero, Motion};
 use jogak_engine::prelude::*;
-use jogak_engine::{Assets, Changes, Clock, Collector, Error, Level, Result, Solids, Trigger};
+use jogak_engine::{Assets, Changes, Clock, Collector, Error, Result, Solids, Trigger};
 pub use lamp::Lamp;
 use physics::Physics;
 pub use ruin::Ruin;
@@ -45,9 +45,7 @@ pub struct Game {
 impl Game {
     /// Opens `level.json5`, and breaks what is breakable. The pieces stay put until a field frees them.
     pub fn new(assets: Assets) -> Result<Self> {
-        let mut world = World::new(assets);
-        let level = Level::from_bytes(&world.assets().read("level.json5")?, &world.loader());
-        world.add_level(level.map_err(|error| Error::asset("level.json5", error))?.value)?;
+        let mut world = World::open(assets, "level.json5")?;
         let hero = world.having::<Hero>().first().copied();
         let hero = hero.ok_or(Error::Invalid("no actor has a Hero component".into()))?;
         let (fields, mut physics) = (Fields::of(&world), Physics::new(&world)?);

@@ -1,8 +1,7 @@
 //! All that touches rapier.
 
-use jogak_engine::glam::Affine3A;
 use jogak_engine::prelude::*;
-use jogak_engine::{Body, Clock, Mesh, Prop, Result};
+use jogak_engine::{Body, Changes, Clock, Error, Result, Solid, Solids};
 use jogak_fracture::Piece;
 pub(crate) use rapier3d::prelude::ColliderHandle;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle};
@@ -23,14 +22,8 @@ pub(crate) struct Physics {
     hero: RigidBodyHandle,
 }
 
-/// The prop that an actor shows, if it shows one.
-pub(crate) fn prop_of(world: &World, actor: Actor) -> Result<Prop> {
-    let mesh = world.get::<Mesh>(actor).filter(|mesh| mesh.is_prop());
-    mesh.map_or(Ok(Prop::default()), |mesh| world.assets().load(&mesh.path))
-}
-
 impl Physics {
-    /// Takes the solid parts of the level's props.
+    /// Takes what stops the hero, but for what is going to break.
     pub(crate) fn new(level: &World) -> Result<Self> {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::NEG_Y * GRAVITY;
@@ -38,19 +31,21 @@ impl Physics {
         let radius = Body::HUMAN.radius + 0.1;
         let capsule = ColliderBuilder::capsule_y(Body::HUMAN.height / 2.0, radius);
         let (hero, _) = world.insert(RigidBodyBuilder::kinematic_position_based(), capsule);
-        for actor in level.enabled::<Mesh>() {
-            if level.get_enabled::<Breakable>(actor).is_some() {
-                continue;
-            }
-            for part in prop_of(level, actor)?.parts.iter().filter(|part| part.solid) {
-                let in_world = |placement: Affine3A| level.placement(actor) * placement;
-                for placed in part.placements().map(in_world).map(Transform::from_matrix) {
-                    let half = (part.size() * placed.scale).abs() / 2.0;
-                    let pose = Pose::from_parts(placed.translation, placed.rotation);
-                    let collider = ColliderBuilder::cuboid(half.x, half.y, half.z).position(pose);
-                    world.insert_collider(collider, Some(ground));
-                }
-            }
+        let (mut solids, mut all) = (Solids::default(), Changes::default());
+        all.actors = level.having::<Info>();
+        all.actors.retain(|&actor| level.get_enabled::<Breakable>(actor).is_none());
+        solids.update(level, &all);
+        if let Some(problem) = solids.problems().next() {
+            return Err(Error::Invalid(problem.into()));
+        }
+        for &Solid { center, rotation, half_size: half, .. } in
+            all.actors.iter().flat_map(|&actor| solids.of(actor))
+        {
+            let collider = ColliderBuilder::cuboid(half.x, half.y, half.z);
+            world.insert_collider(
+                collider.position(Pose::from_parts(center, rotation)),
+                Some(ground),
+            );
         }
         Ok(Self { world, ground, hero })
     }

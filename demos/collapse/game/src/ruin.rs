@@ -4,7 +4,7 @@ use jogak_engine::prelude::*;
 use jogak_engine::{ActorData, Collider, Error, Prop, Result, Surface};
 use jogak_fracture::{Fracture, Mesh, Settings, Structure};
 
-use crate::physics::{ColliderHandle, Physics, prop_of};
+use crate::physics::{ColliderHandle, Physics};
 use crate::{Breakable, Fields};
 
 /// The most boxes that a breakable prop may have.
@@ -86,6 +86,12 @@ impl Ruin {
         let gone = self.footholds.extract_if(.., |(_, piece)| self.structure.is_free(*piece));
         gone.for_each(|(foothold, _)| world.despawn(foothold));
     }
+}
+
+/// The prop that an actor shows, if it shows one.
+fn prop_of(world: &World, actor: Actor) -> Result<Prop> {
+    let mesh = world.get::<jogak_engine::Mesh>(actor).filter(|mesh| mesh.is_prop());
+    mesh.map_or(Ok(Prop::default()), |mesh| world.assets().load(&mesh.path))
 }
 
 /// A prop's boxes as one mesh in the world's space, with a material for each part.

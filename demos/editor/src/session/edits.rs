@@ -128,8 +128,7 @@ impl Session {
         let (world, extension) =
             (self.shown(), what.rsplit_once('.').map(|it| it.1.to_lowercase()));
         let (assets, lifted) = (world.assets(), actor.transform.translation + Vec3::Y * 0.5);
-        let is_level =
-            || assets.read(what).is_ok_and(|it| Level::from_bytes(&it, &world.loader()).is_ok());
+        let is_level = || Level::from_asset(assets, what, &world.loader()).is_ok();
         let mentions = |word| {
             assets.read(what).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(word))
         };

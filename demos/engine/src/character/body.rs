@@ -47,26 +47,26 @@ const AROUND: u32 = 14;
 
 /// The build and the linear colours of a generated humanoid.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-pub struct Looks {
+pub(super) struct Looks {
     /// Multiplies its thickness.
     #[reflect(range = 0.4..=2.0)]
-    pub build: f32,
+    build: f32,
     /// Of its face and hands.
-    pub skin: Vec3,
+    skin: Vec3,
     /// Of its hair.
-    pub hair: Vec3,
+    hair: Vec3,
     /// How far the hair hangs below the ears.
     #[reflect(range = 0.0..=0.6)]
-    pub hair_length: f32,
+    hair_length: f32,
     /// Of its coat.
-    pub coat: Vec3,
+    coat: Vec3,
     /// How far the coat hangs below the hips.
     #[reflect(range = 0.0..=0.7)]
-    pub coat_length: f32,
+    coat_length: f32,
     /// Of its trousers.
-    pub trousers: Vec3,
+    trousers: Vec3,
     /// Of its shoes and belt.
-    pub shoes: Vec3,
+    shoes: Vec3,
 }
 
 impl Default for Looks {

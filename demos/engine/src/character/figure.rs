@@ -75,18 +75,21 @@ pub struct Figure {
     /// The meshes that it carries: each with its joint, and its place within that.
     pub carried: Vec<(AssetPath, usize, Affine3A)>,
     /// Its joints.
-    pub skeleton: Skeleton,
+    pub(super) skeleton: Skeleton,
     pub(super) machine: Machine,
 }
 
 impl Figure {
+    /// Adds the other files that it reads to `sources`, even if it then fails.
     pub(super) fn load(
         assets: &Assets,
         path: &str,
         swapped: Option<(Gltf, ClipMap)>,
+        sources: &mut Vec<AssetPath>,
     ) -> Result<Self> {
         let CharacterFile { machine: machine_path, looks, model, map, carries } =
             assets.load(path)?;
+        sources.extend([machine_path.clone(), model.clone()]);
         let desc = MachineDesc::from_json5(assets.read(&machine_path)?);
         let mut desc = desc.map_err(|error| Error::asset(&machine_path, error))?;
         let (file, map) = match swapped {

@@ -7,7 +7,8 @@ mod stance;
 
 use std::sync::Arc;
 
-pub use body::{Looks, SkinnedMesh};
+use body::Looks;
+pub use body::SkinnedMesh;
 pub use figure::{ClipMap, Figure, Model};
 use glam::{Affine3A, Mat4};
 use jogak_anim::machine::{Player, Workspace};
@@ -58,6 +59,8 @@ impl Posed {
 #[derive(Default)]
 pub(crate) struct Characters {
     figures: Cache<Arc<Figure>>,
+    /// The other files that each character's file names.
+    sources: HashMap<AssetPath, Vec<AssetPath>>,
     swapped: HashMap<AssetPath, Arc<Figure>>,
     rotation_blend: RotationBlend,
     eigen_blends: u64,
@@ -108,8 +111,11 @@ impl Puppet<'_> {
 impl World {
     fn figure(&mut self, actor: Actor) -> Option<Arc<Figure>> {
         let (path, assets) = (self.get::<Character>(actor)?.path.clone(), self.assets().clone());
-        let Characters { figures, swapped, .. } = &mut self.characters;
-        let load = || Figure::load(&assets, &path, None).map(Arc::new);
+        let Characters { figures, sources, swapped, .. } = &mut self.characters;
+        let load = || {
+            let sources = sources.entry(path.clone()).insert_entry(Vec::new()).into_mut();
+            Figure::load(&assets, &path, None, sources).map(Arc::new)
+        };
         swapped
             .get(&path)
             .or_else(|| (!path.is_empty()).then(|| figures.get(&path, load))?)
@@ -146,7 +152,7 @@ impl World {
 
     /// Gives the characters of a file another model, from anywhere.
     pub fn swap_model(&mut self, character: &str, model: Gltf, map: ClipMap) -> Result<()> {
-        let figure = Figure::load(self.assets(), character, Some((model, map)))?;
+        let figure = Figure::load(self.assets(), character, Some((model, map)), &mut Vec::new())?;
         self.characters.swapped.insert(character.into(), Arc::new(figure));
         self.note_characters();
         Ok(())
@@ -174,9 +180,12 @@ impl World {
     }
 
     pub(crate) fn reload_characters(&mut self, changed: &[AssetPath]) {
-        // A figure is made of several files, and is quick to make again.
-        if !changed.is_empty() {
-            self.characters.figures.invalidate_all();
+        let Characters { figures, sources, .. } = &mut self.characters;
+        let is_stale = |(path, others): &(&AssetPath, &Vec<_>)| {
+            changed.iter().any(|file| file == *path || others.contains(file))
+        };
+        let stale = Vec::from_iter(sources.iter().filter(is_stale).map(|(path, _)| path.clone()));
+        if figures.invalidate(&stale) {
             self.note_characters();
         }
     }

@@ -6,12 +6,26 @@ use jogak_serialize::Loader;
 use jogak_serialize::checkpoint::{self, Checkpoint, Restored, UnknownComponents};
 
 use super::{Unknown, World};
+use crate::actor::derive_guid;
 use crate::{Actor, ActorData, Component, Info, Result};
 
 impl World {
     /// Saves the saveable actors with all their components.
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         Ok(Checkpoint::capture_with(&Store(self), &self.registry)?)
+    }
+
+    /// A hash of the saveable actors, their parents and all below them, which is the same on any
+    /// machine. Keep that of a fresh level in its checkpoints: if the level's is another later on, a
+    /// restore would undo edits to it.
+    pub fn saveable_digest(&self) -> Result<Guid> {
+        let mut actors = self.having::<Info>();
+        actors.retain(|&actor| self.get::<Info>(actor).is_some_and(|info| info.saveable));
+        actors.into_iter().try_fold(Guid::default(), |digest, actor| {
+            let parent = self.parent(actor).map(|parent| self.guid(parent)).unwrap_or_default();
+            let text = jogak_serialize::to_json5(&self.actor_value(actor)?)?;
+            Ok(derive_guid(derive_guid(digest, &parent.0), text.as_bytes()))
+        })
     }
 
     /// Puts the saveable actors back as they were, and leaves the others alone.

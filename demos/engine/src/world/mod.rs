@@ -39,7 +39,7 @@ impl World {
     /// How many levels the hierarchy may have.
     pub const MAX_DEPTH: usize = 100;
     /// How many actors a world may have.
-    pub const MAX_ACTORS: usize = 4_000_000;
+    pub(crate) const MAX_ACTORS: usize = 4_000_000;
 
     /// An empty world that knows this program's components.
     pub fn new(assets: Assets) -> Self {

@@ -152,7 +152,7 @@ impl World {
 
     /// A copy of an actor and all below it that no prefab made, as an [`ActorData`]'s value. It holds
     /// nothing of a game library.
-    pub fn actor_value(&self, actor: Actor) -> Result<Value> {
+    pub(crate) fn actor_value(&self, actor: Actor) -> Result<Value> {
         let mut fields = vec![("guid".into(), Some(self.guid(actor)).into())];
         let info = self.get::<Info>(actor).ok_or(Error::Gone)?.to_value()?;
         for base in [info, self.get::<Transform>(actor).ok_or(Error::Gone)?.to_value()?] {
@@ -171,7 +171,7 @@ impl World {
     }
 
     /// The same as an [`ActorData`].
-    pub fn actor_data(&self, actor: Actor) -> Result<ActorData> {
+    pub(crate) fn actor_data(&self, actor: Actor) -> Result<ActorData> {
         let components = self.component_values(actor)?;
         let own = self.children(Some(actor)).filter(|&child| !self.is_generated(child));
         Ok(ActorData {
@@ -187,7 +187,7 @@ impl World {
     }
 
     /// Makes a `T` of a value, with this world's types.
-    pub fn convert<T: Reflect>(&self, value: &Value) -> Result<T> {
+    pub(crate) fn convert<T: Reflect>(&self, value: &Value) -> Result<T> {
         let mut converter =
             jogak_reflect::Converter { registry: Some(&self.registry), ..Default::default() };
         Ok(converter.convert_to(value)?)

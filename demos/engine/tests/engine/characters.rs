@@ -1,3 +1,4 @@
+use include_dir::{Dir, DirEntry, File};
 use jogak_engine::prelude::*;
 use jogak_engine::{Assets, Clock};
 
@@ -7,9 +8,14 @@ const MACHINE: &str = "{parameters: {gait: 0}, states: [{name: 'Go', blend: {x: 
     {x: 0, clip: 'Shamble'}, {x: 1, clip: 'Lurch'}, {x: 2, clip: 'WalkE'}, {x: 3, clip: 'RunSW'}]}}]}";
 
 fn walker() -> (World, Actor) {
-    let assets = Assets::embedded(|path| {
-        Some(if path == "who.json5" { "{machine: 'machine'}" } else { MACHINE }.as_bytes())
-    });
+    const FILES: Dir = Dir::new(
+        "",
+        &[
+            DirEntry::File(File::new("who.json5", b"{machine: 'machine'}")),
+            DirEntry::File(File::new("machine", MACHINE.as_bytes())),
+        ],
+    );
+    let assets = Assets::embedded(&FILES);
     let world = world_with(
         assets,
         "{name: 'Who', saveable: true, components: [{Character: {path: 'who.json5'}}]}",
@@ -53,4 +59,27 @@ fn a_checkpoint_resumes_in_mid_stride() {
     let (checkpoint, first) = (world.checkpoint().unwrap(), walk(&mut world));
     world.restore(&checkpoint).unwrap();
     assert_eq!(walk(&mut world), first);
+}
+
+#[test]
+fn a_figure_is_made_again_only_for_its_own_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    for (name, text) in
+        [("a", "{machine: 'x'}"), ("b", "{machine: 'y'}"), ("x", MACHINE), ("y", MACHINE)]
+    {
+        write(name, text);
+    }
+    let actor =
+        |name| format!("{{name: '{name}', components: [{{Character: {{path: '{name}'}}}}]}},");
+    let mut world = world_with(Assets::folder(folder.path()).unwrap(), &(actor("a") + &actor("b")));
+    changes(&mut world);
+    let figures = |world: &World| {
+        ["a", "b"].map(|name| world.posed(named(world, name)).unwrap().figure.clone())
+    };
+    let before = figures(&world);
+    write("y", MACHINE);
+    crate::files::await_reload(&mut world);
+    let after = figures(&world);
+    assert_eq!([0, 1].map(|it| std::sync::Arc::ptr_eq(&before[it], &after[it])), [true, false]);
 }

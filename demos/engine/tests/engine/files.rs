@@ -91,7 +91,7 @@ fn no_path_leads_out_of_the_project() {
     assert_eq!(assets.list(), ["own".into()]);
 }
 
-fn await_reload(world: &mut World) -> Changes {
+pub(crate) fn await_reload(world: &mut World) -> Changes {
     let start = Instant::now();
     loop {
         let changes = changes(world);

@@ -56,10 +56,7 @@ impl Game {
 
     /// The share of a boom that is clear.
     fn room_for(&self, head: Vec3, boom: Vec3) -> f32 {
-        let margin = CLEARANCE / boom.length();
-        self.solids
-            .cast_ray(head, boom, 1.0 + margin)
-            .map_or(1.0, |hit| (hit.distance - margin).max(0.0))
+        self.solids.room_for(head, boom, CLEARANCE)
     }
 }
 

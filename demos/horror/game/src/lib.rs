@@ -8,13 +8,15 @@ mod pistol;
 mod scenery;
 mod things;
 
+use std::ops::Deref;
+
 pub use enemy::Enemy;
 pub use eye::Eye;
 pub use hero::{Controls, Hero};
 use jogak_engine::jogak_serialize::checkpoint::Checkpoint;
 use jogak_engine::prelude::*;
 use jogak_engine::{
-    Activator, Assets, Body, Changes, Clock, Error, Level, Navigator, Result, Solids, Trigger,
+    Activator, Assets, Body, Changes, Clock, Error, Navigator, Result, Solids, Trigger,
 };
 use things::Milestone;
 pub use things::{Door, Pickup};
@@ -34,6 +36,14 @@ pub enum Cue {
     Checkpoint(String),
 }
 
+/// Goes with the hero into each checkpoint, to tell which level that came from.
+#[derive(Clone, Copy, Default, PartialEq, Reflect)]
+#[reflect(kind(Component))]
+struct Origin {
+    /// [`World::saveable_digest`] of the level as it began.
+    level: Guid,
+}
+
 /// A game in progress. All of its state is in the world's components, so a checkpoint is exact.
 pub struct Game {
     /// The level.
@@ -49,14 +59,13 @@ pub struct Game {
     navigator: Navigator,
     hero: Actor,
     usable: Vec<Actor>,
+    origin: Origin,
 }
 
 impl Game {
     /// Opens `level.json5`.
     pub fn new(assets: Assets) -> Result<Self> {
-        let mut world = World::new(assets);
-        let level = Level::from_bytes(&world.assets().read("level.json5")?, &world.loader());
-        world.add_level(level.map_err(|error| Error::asset("level.json5", error))?.value)?;
+        let mut world = World::open(assets, "level.json5")?;
         // A game could not be won if the hero's keys went back to a checkpoint and the world's did not.
         let stateful = [
             World::having::<Hero>,
@@ -69,6 +78,7 @@ impl Game {
             world.get_mut::<Info>(actor).into_iter().for_each(|info| info.saveable = true);
         }
         let mut game = Self {
+            origin: Origin { level: world.saveable_digest()? },
             world,
             changes: Changes::default(),
             solids: Solids::default(),
@@ -78,14 +88,21 @@ impl Game {
             hero: Actor::DANGLING,
             usable: Vec::new(),
         };
-        game.take_stock().map(|()| game)
+        game.take_stock()?;
+        game.world.insert(game.hero, game.origin).map(|()| game)
     }
 
-    /// Goes back, or on, to a checkpoint.
+    /// Goes back, or on, to a checkpoint. One that undoes edits to the level says so in a [`Cue`].
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         self.world.restore(checkpoint)?;
         self.cues.clear();
-        self.take_stock()
+        self.take_stock()?;
+        if self.world.get::<Origin>(self.hero).is_none_or(|origin| *origin != self.origin) {
+            let news = "This checkpoint is from another version of the level. It keeps its own \
+                        doors, pickups and enemies; a new game has the present ones.";
+            self.cues.push(Cue::Message(news.into()));
+        }
+        Ok(())
     }
 
     fn take_stock(&mut self) -> Result<()> {
@@ -106,8 +123,11 @@ impl Game {
     pub fn step(&mut self, controls: Option<&Controls>) -> Result<()> {
         self.world.set_component_enabled::<Activator>(self.hero, controls.is_some());
         self.world.step(Clock::STEP)?;
+        if self.world.get::<Hero>(self.hero).is_none() {
+            return Err(Error::Invalid("the hero has been removed".into()));
+        }
         if let Some(controls) = controls {
-            let mut hero = self.hero();
+            let mut hero = self.world.get_mut(self.hero).map(std::mem::take).unwrap_or_default();
             for crossing in self.world.crossings().to_vec().into_iter().filter(|it| it.entered) {
                 self.pass_milestone(crossing.trigger, &mut hero);
             }
@@ -125,9 +145,9 @@ impl Game {
         Ok(())
     }
 
-    /// A copy of the hero's state.
-    pub fn hero(&self) -> Hero {
-        self.world.get::<Hero>(self.hero).map(|hero| Hero::clone(&hero)).unwrap_or_default()
+    /// The hero's state.
+    pub fn hero(&self) -> impl Deref<Target = Hero> {
+        self.world.get(self.hero).expect("a start, a restore or a step fails without a hero")
     }
 
     /// Where the hero stands.

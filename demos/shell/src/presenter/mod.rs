@@ -171,6 +171,11 @@ impl Presenter {
         hits.min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))
     }
 
+    /// The exposure of the level's atmosphere, for a game that adds the player's own.
+    pub fn exposure(&self) -> f32 {
+        exposure(&self.atmosphere.map(|(_, air)| air).unwrap_or_default())
+    }
+
     /// Why things are missing or out of date.
     pub fn problems(&self) -> impl Iterator<Item = &str> {
         self.library.problems().chain(self.refused.values().map(String::as_str))
@@ -186,6 +191,10 @@ fn set_atmosphere(gpu: &Gpu, air: &Atmosphere, stage: &mut Stage) -> Result<()> 
         (air.bloom > 0.0).then(|| Bloom { strength: air.bloom, ..Bloom::default() }.effect());
     stage.settings.effects = fog.into_iter().chain(bloom).collect::<Result<_, _>>()?;
     stage.scene.set_environment(&Environment::sky(gpu, &sky)?);
-    stage.camera.exposure = if air.exposure.is_normal() { air.exposure.abs() } else { 1.0 };
+    stage.camera.exposure = exposure(air);
     Ok(())
+}
+
+fn exposure(air: &Atmosphere) -> f32 {
+    if air.exposure.is_normal() { air.exposure.abs() } else { 1.0 }
 }

@@ -1,5 +1,0 @@
-//! Embeds the assets again when they change.
-
-fn main() {
-    println!("cargo::rerun-if-changed=assets");
-}
