@@ -1,8 +1,10 @@
 //! What every actor has, and the form in which one is stored.
 
+use std::collections::{HashMap, HashSet};
+
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use jogak_reflect::prelude::*;
-use jogak_reflect::{Guid, Value};
+use jogak_reflect::{Guid, Type, Value};
 
 use crate::Component;
 
@@ -20,6 +22,12 @@ pub struct Info {
     pub saveable: bool,
     /// The components that are switched off, by the names of their types.
     pub disabled: Vec<String>,
+}
+
+impl Info {
+    pub(crate) fn leaves_on(&self, component: &Type) -> bool {
+        !self.disabled.iter().any(|name| component.answers_to(name))
+    }
 }
 
 impl Default for Info {
@@ -122,7 +130,7 @@ pub(crate) fn walk(actors: &mut [ActorData], visit: &mut impl FnMut(&mut ActorDa
 /// Gives a GUID to each actor that lacks one: the same on every machine, and unchanged by edits to
 /// actors of other names.
 pub(crate) fn assign_guids(actors: &mut [ActorData], parent: Guid) {
-    let mut namesakes = std::collections::HashMap::<_, u32>::new();
+    let mut namesakes = HashMap::<_, u32>::new();
     for actor in actors {
         let guid = actor.guid.get_or_insert_with(|| {
             let count = namesakes.entry(actor.info.name.clone()).or_default();
@@ -138,11 +146,11 @@ pub(crate) fn derive_guid(from: Guid, salt: &[u8]) -> Guid {
     twox_hash::XxHash3_128::oneshot(&[&from.0, salt].concat()).into()
 }
 
-/// Replaces every GUID in a value, references included.
-pub(crate) fn map_guids(value: &mut Value, map: &impl Fn(Guid) -> Guid) {
-    let each = |value: &mut Value| map_guids(value, map);
+/// Replaces each of `own` in a value, references included, with a GUID that follows from `seed`.
+pub(crate) fn renew_guids(value: &mut Value, own: &HashSet<Guid>, seed: Guid) {
+    let each = |value: &mut Value| renew_guids(value, own, seed);
     match value {
-        Value::Guid(guid) => *guid = map(*guid),
+        Value::Guid(guid) if own.contains(guid) => *guid = derive_guid(seed, &guid.0),
         Value::Option(Some(inner)) | Value::Variant(_, inner) | Value::Object(_, inner) => {
             each(inner)
         }

@@ -1,12 +1,13 @@
 //! Volumes that gather actors while editing, so that the game does no query.
 
+use glam::{Affine3A, Vec3};
 use jogak_reflect::Guid;
 use jogak_reflect::prelude::*;
-use jogak_spatial::{Aabb, Octree};
 use std::collections::HashMap;
 
+use crate::volume::Points;
 use crate::world::{Unknown, short_name};
-use crate::{Actor, Component, Info, Volume, World};
+use crate::{Actor, Component, Info, Transform, Volume, World};
 
 /// Gathers the actors whose origins are within a volume, enabled or not. An empty filter passes all.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
@@ -30,8 +31,9 @@ impl World {
     /// this build lacks keeps the list that a build with the game's library baked.
     pub fn gather(&self, collector: Actor) -> Vec<Guid> {
         match self.get::<Collector>(collector) {
+            None => Vec::new(),
             Some(baked) if !self.can_gather(&baked) => baked.gathered.clone(),
-            _ => self.gather_among(collector, self.actors()),
+            Some(_) => self.gather_among(collector, &Points::new(self.positions(), 1)),
         }
     }
 
@@ -41,13 +43,14 @@ impl World {
         wanted.is_empty() || interfaces.any(|known| short_name(known) == wanted)
     }
 
-    fn gather_among(&self, actor: Actor, candidates: impl Iterator<Item = Actor>) -> Vec<Guid> {
+    fn gather_among(&self, actor: Actor, candidates: &Points<Actor>) -> Vec<Guid> {
         let Some(collector) = self.get::<Collector>(actor) else { return Vec::new() };
-        let within = collector.volume.placed(self.placement(actor));
-        let fits = |&other: &Actor| {
-            other != actor && within(self.position(other)) && self.passes(other, &collector)
-        };
-        let mut guids: Vec<_> = candidates.filter(fits).map(|actor| self.guid(actor)).collect();
+        let mut guids = Vec::new();
+        candidates.within(collector.volume, self.placement(actor), |other| {
+            guids.extend(
+                (other != actor && self.passes(other, &collector)).then(|| self.guid(other)),
+            );
+        });
         guids.sort_unstable();
         guids
     }
@@ -72,20 +75,20 @@ impl World {
         if collectors.is_empty() {
             return HashMap::new();
         }
-        let points = self
-            .actors()
-            .map(|actor| (self.position(actor), actor))
-            .filter(|(at, _)| at.is_finite());
-        let index =
-            Octree::build(points.map(|(at, actor)| (Aabb::new(at, at), actor))).unwrap_or_default();
-        let list = |actor| {
-            let volume = self.get::<Collector>(actor).map(|it| it.volume).unwrap_or_default();
-            // The margin covers rounding, as the exact test works in the collector's space.
-            let reach = volume.bounds().transformed(&self.placement(actor)).expanded(0.1);
-            let mut near = Vec::new();
-            index.query(&reach, |_, &other| near.push(other));
-            (self.guid(actor), self.gather_among(actor, near.into_iter()))
-        };
-        collectors.into_iter().map(list).collect()
+        let points = Points::new(self.positions(), collectors.len());
+        collectors.into_iter().map(|it| (self.guid(it), self.gather_among(it, &points))).collect()
+    }
+
+    /// Where every actor is. Each placement is worked out once, however deep the hierarchy.
+    fn positions(&self) -> Vec<(Vec3, Actor)> {
+        let (mut positions, mut above) = (Vec::with_capacity(self.len()), Vec::new());
+        for (actor, depth) in self.children(None).flat_map(|root| self.tree.descent(root)) {
+            let local = self.get::<Transform>(actor).map(|it| it.matrix()).unwrap_or_default();
+            above.truncate(depth);
+            let placement: Affine3A = above.last().map_or(local, |&parent| parent * local);
+            above.push(placement);
+            positions.push((placement.translation.into(), actor));
+        }
+        positions
     }
 }

@@ -3,8 +3,8 @@
 use jogak_reflect::prelude::*;
 use jogak_reflect::{Action, Edit, Guid, Patch, Path, Registry, Value};
 
+use crate::actor::{derive_guid, renew_guids};
 use crate::error::ensure;
-use crate::prefab::Template;
 use crate::world::{Unknown, to_object};
 use crate::{Actor, ActorData, Error, Result, Transform, World};
 
@@ -257,12 +257,11 @@ impl World {
     /// copy lead to the copy.
     pub fn duplicate(&self, actor: Guid) -> Result<(Command, Guid)> {
         let found = self.editable(actor)?;
-        let copies = Template::new(vec![self.actor_data(found)?])?.copy(Guid::random());
-        let copy: ActorData = self.convert::<Vec<_>>(&copies)?.remove(0);
+        let own = self.subtree(found).filter(|&below| !self.is_generated(below));
+        let (own, seed) = (own.map(|below| self.guid(below)).collect(), Guid::random());
+        let mut copy = self.actor_value(found)?;
+        renew_guids(&mut copy, &own, seed);
         let (parent, before) = self.place_of(found);
-        Ok((
-            Command::Spawn { actor: copy.to_value()?, parent, before },
-            copy.guid.unwrap_or_default(),
-        ))
+        Ok((Command::Spawn { actor: copy, parent, before }, derive_guid(seed, &actor.0)))
     }
 }

@@ -18,6 +18,7 @@ mod saves;
 mod solids;
 mod trigger;
 mod visuals;
+mod volume;
 mod world;
 
 pub use actor::{ActorData, Info, Transform};
@@ -39,8 +40,9 @@ pub use prefab::Prefab;
 pub use prop::{Part, Pattern, Prop, Shape, Surface};
 pub use saves::Saves;
 pub use solids::{Body, Collider, Hit, Solid, Solids};
-pub use trigger::{Activator, Crossing, Trigger, Volume};
+pub use trigger::{Activator, Crossing, Trigger};
 pub use visuals::{Atmosphere, Light, LightKind, Mesh, Particles};
+pub use volume::Volume;
 pub use world::{Changes, World};
 pub use {glam, jogak_anim, jogak_reflect, jogak_serialize, jogak_spatial};
 

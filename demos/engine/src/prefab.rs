@@ -4,7 +4,7 @@ use jogak_reflect::prelude::*;
 use jogak_reflect::{AssetPath, Guid, Value};
 use std::collections::{HashMap, HashSet};
 
-use crate::actor::{assign_guids, derive_guid, map_guids, walk};
+use crate::actor::{assign_guids, renew_guids, walk};
 use crate::error::ensure;
 use crate::world::object_name;
 use crate::{Actor, ActorData, Component, Error, Level, Result, World};
@@ -18,13 +18,13 @@ pub struct Prefab {
 }
 
 /// Actors that can be copied any number of times.
-pub(crate) struct Template {
+struct Template {
     actors: Value,
     guids: HashSet<Guid>,
 }
 
 impl Template {
-    pub(crate) fn new(mut actors: Vec<ActorData>) -> Result<Self> {
+    fn new(mut actors: Vec<ActorData>) -> Result<Self> {
         assign_guids(&mut actors, Guid::default());
         let mut guids = HashSet::new();
         walk(&mut actors, &mut |actor| guids.extend(actor.guid));
@@ -32,11 +32,9 @@ impl Template {
     }
 
     /// A list of actors whose GUIDs follow from `seed`. References among them follow too.
-    pub(crate) fn copy(&self, seed: Guid) -> Value {
+    fn copy(&self, seed: Guid) -> Value {
         let mut copy = self.actors.clone();
-        let renew =
-            |guid: Guid| if self.guids.contains(&guid) { derive_guid(seed, &guid.0) } else { guid };
-        map_guids(&mut copy, &renew);
+        renew_guids(&mut copy, &self.guids, seed);
         copy
     }
 }

@@ -1,56 +1,10 @@
 //! Volumes that notice who comes and goes.
 
-use glam::{Affine3A, Vec3};
 use jogak_reflect::Guid;
 use jogak_reflect::prelude::*;
-use jogak_spatial::Aabb;
 
-use crate::{Actor, Component, World};
-
-/// A region around an actor, which turns and scales with it.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-pub enum Volume {
-    /// A box.
-    Box {
-        /// Its sides.
-        #[reflect(range = 0.0.., default = Vec3::splat(2.0))]
-        size: Vec3,
-    },
-    /// A sphere.
-    Sphere {
-        /// Its radius.
-        #[reflect(range = 0.0.., default = 1.0)]
-        radius: f32,
-    },
-}
-
-impl Default for Volume {
-    fn default() -> Self {
-        Self::Box { size: Vec3::splat(2.0) }
-    }
-}
-
-impl Volume {
-    /// The test of whether a point of the world is within it, for an actor placed so.
-    pub fn placed(self, placement: Affine3A) -> impl Fn(Vec3) -> bool {
-        let local_from_world = placement.inverse();
-        move |point| {
-            let local = local_from_world.transform_point3(point);
-            match self {
-                Self::Box { size } => local.abs().cmple(size / 2.0).all(),
-                Self::Sphere { radius } => local.length() <= radius,
-            }
-        }
-    }
-
-    /// The box around it, in its actor's space.
-    pub fn bounds(self) -> Aabb {
-        match self {
-            Self::Box { size } => Aabb::from_center(Vec3::ZERO, size / 2.0),
-            Self::Sphere { radius } => Aabb::from_center(Vec3::ZERO, Vec3::splat(radius)),
-        }
-    }
-}
+use crate::volume::Points;
+use crate::{Actor, Component, Volume, World};
 
 /// Notices when the origin of an actor with an `Activator` enters or leaves.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
@@ -90,49 +44,56 @@ impl World {
     }
 
     pub(crate) fn cross_triggers(&mut self) {
+        let mut found = self.find_crossings();
+        found.sort_by_key(|crossing| self.guid(crossing.trigger));
         self.crossings.clear();
-        let activators = self.enabled::<Activator>();
-        let activators: Vec<_> =
-            activators.iter().map(|&it| (self.guid(it), self.position(it))).collect();
-        for (actor, trigger) in &mut self.store.query::<(Actor, &Trigger)>() {
-            if activators.is_empty() && trigger.inside.is_empty() {
-                continue;
-            }
-            let within = trigger.volume.placed(self.placement(actor));
-            let now = || activators.iter().filter(|(_, at)| within(*at)).map(|&(guid, _)| guid);
-            let came = now().filter(|guid| !trigger.inside.contains(guid)).map(|guid| (guid, true));
-            let went = trigger.inside.iter().filter(|&&guid| !now().any(|it| it == guid));
-            let crossings = came.chain(went.map(|&guid| (guid, false)));
-            self.crossings.extend(crossings.map(|(activator, entered)| Crossing {
-                trigger: actor,
-                activator,
-                entered,
-            }));
-        }
-
-        let mut crossings = std::mem::take(&mut self.crossings);
-        crossings.sort_by_key(|crossing| self.guid(crossing.trigger));
-        crossings.retain(|&crossing| self.fire(crossing));
-        self.crossings = crossings;
+        found.chunk_by(|a, b| a.trigger == b.trigger).for_each(|crossings| self.fire(crossings));
     }
 
-    /// Returns whether the trigger is switched on.
-    fn fire(&mut self, Crossing { trigger: actor, activator, entered }: Crossing) -> bool {
-        let is_on = self.get_enabled::<Trigger>(actor).is_some();
-        let Some(trigger) = is_on.then(|| self.get_mut::<Trigger>(actor)).flatten() else {
-            return false;
-        };
-        trigger.inside.retain(|&guid| guid != activator);
-        if entered {
-            trigger.inside.push(activator);
-            let (once, targets) = (trigger.once, trigger.enables.clone());
-            for target in targets {
-                self.find(target).inspect(|&target| self.set_enabled(target, true));
+    /// For each trigger, switched on or not: who came, and then who went.
+    fn find_crossings(&self) -> Vec<Crossing> {
+        let mut query = self.store.query::<(Actor, &Trigger)>();
+        let triggers = query.iter();
+        let activators = self.enabled::<Activator>().into_iter();
+        let activators = activators.map(|actor| (self.position(actor), self.guid(actor)));
+        let activators = Points::new(activators.collect(), triggers.len());
+        let (mut crossings, mut now, mut before) = (Vec::new(), Vec::new(), Vec::new());
+        for (actor, trigger) in triggers {
+            now.clear();
+            if !activators.is_empty() {
+                activators.within(trigger.volume, self.placement(actor), |guid| now.push(guid));
             }
-            if once {
-                self.set_component_enabled::<Trigger>(actor, false);
+            before.clone_from(&trigger.inside);
+            now.sort_unstable();
+            before.sort_unstable();
+            for (these, others, entered) in [(&now, &before, true), (&before, &now, false)] {
+                let crossed = these.iter().filter(|guid| others.binary_search(guid).is_err());
+                crossings.extend(crossed.map(|&activator| Crossing {
+                    trigger: actor,
+                    activator,
+                    entered,
+                }));
             }
         }
-        true
+        crossings
+    }
+
+    /// Takes one trigger's crossings, if it is switched on by now.
+    fn fire(&mut self, crossings: &[Crossing]) {
+        let Crossing { trigger: actor, entered, .. } = crossings[0];
+        let is_on = self.get_enabled::<Trigger>(actor).is_some();
+        let Some(trigger) = is_on.then(|| self.get_mut::<Trigger>(actor)).flatten() else { return };
+        let is_spent = entered && trigger.once;
+        let crossings = if is_spent { &crossings[..1] } else { crossings };
+        let (came, went) = crossings.split_at(crossings.partition_point(|it| it.entered));
+        trigger.inside.retain(|guid| went.binary_search_by_key(guid, |it| it.activator).is_err());
+        trigger.inside.extend(came.iter().map(|it| it.activator));
+        for target in if entered { trigger.enables.clone() } else { Vec::new() } {
+            self.find(target).inspect(|&target| self.set_enabled(target, true));
+        }
+        if is_spent {
+            self.set_component_enabled::<Trigger>(actor, false);
+        }
+        self.crossings.extend(crossings);
     }
 }

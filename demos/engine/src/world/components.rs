@@ -49,8 +49,8 @@ impl World {
     }
 
     fn is_enabled(&self, actor: Actor, ty: &Type) -> bool {
-        let on = |info: hecs::Ref<Info>| !info.disabled.iter().any(|name| ty.answers_to(name));
-        self.get(actor).is_some_and(on) && self.is_active(actor)
+        self.get::<Info>(actor).is_some_and(|info| info.enabled && info.leaves_on(ty))
+            && self.parent(actor).is_none_or(|parent| self.is_active(parent))
     }
 
     /// Switches one of an actor's components on or off.
@@ -62,16 +62,31 @@ impl World {
 
     /// The actors that have a `T`, in the order of their GUIDs, which is the same after any load.
     pub fn having<T: Reflect>(&self) -> Vec<Actor> {
-        let mut actors: Vec<_> = self.store.query::<Actor>().with::<&T>().iter().collect();
-        actors.sort_unstable_by_key(|&actor| self.tree[actor].guid);
-        actors
+        self.sorted(self.store.query::<Actor>().with::<&T>().iter())
+    }
+
+    fn sorted(&self, actors: impl Iterator<Item = Actor>) -> Vec<Actor> {
+        let keyed = actors.map(|actor| (u128::from_be_bytes(self.tree[actor].guid.0), actor));
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_unstable_by_key(|&(guid, _)| guid);
+        keyed.into_iter().map(|(_, actor)| actor).collect()
     }
 
     /// Those of [`World::having`] for which it is enabled.
     pub fn enabled<T: Reflect>(&self) -> Vec<Actor> {
-        let mut actors = self.having::<T>();
-        actors.retain(|&actor| self.is_enabled(actor, T::type_info()));
-        actors
+        let mut query = self.store.query::<(Actor, &Info)>().with::<&T>();
+        // Neighbours in the store are mostly siblings, or a parent and its child.
+        let (mut sibling, mut last) = ((None, true), (None, true));
+        let enabled = query.iter().filter(|&(actor, info)| {
+            let parent = self.tree[actor].parent;
+            if parent != sibling.0 {
+                let is_active = || parent.is_none_or(|parent| self.is_active(parent));
+                sibling = if parent == last.0 { last } else { (parent, is_active()) };
+            }
+            last = (Some(actor), sibling.1 && info.enabled);
+            last.1 && info.leaves_on(T::type_info())
+        });
+        self.sorted(enabled.map(|(actor, _)| actor))
     }
 
     /// The types of an actor's components by name, [`Info`] and [`Transform`] among them.

@@ -131,16 +131,15 @@ impl World {
         before: Option<Actor>,
     ) -> Result<()> {
         self.check_place(parent, before)?;
-        let deepest =
-            self.subtree(actor).map(|below| self.depth(Some(below))).max().ok_or(Error::Gone)?;
+        if !self.contains(actor) {
+            return Err(Error::Gone);
+        }
         let loops = parent.is_some_and(|parent| self.lineage(parent).any(|above| above == actor));
         ensure!(!loops, "an actor cannot go below itself");
-        let depth = deepest - self.depth(self.parent(actor)) + self.depth(parent);
-        ensure!(
-            depth <= Self::MAX_DEPTH,
-            "the hierarchy would be over {} levels deep",
-            Self::MAX_DEPTH
-        );
+        let depth = self.depth(parent);
+        let fits = depth < self.depth(Some(actor))
+            || self.tree.descent(actor).all(|(_, below)| depth + below < Self::MAX_DEPTH);
+        ensure!(fits, "the hierarchy would be over {} levels deep", Self::MAX_DEPTH);
         if before != Some(actor) {
             self.tree.unlink(actor);
             self.tree.link(actor, parent, before);

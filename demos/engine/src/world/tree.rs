@@ -1,4 +1,4 @@
-//! The hierarchy: linked lists of children, so that any edit takes the same time in any world.
+//! The hierarchy: linked lists of children, so that no edit takes longer in a larger world.
 
 use jogak_reflect::Guid;
 
@@ -89,11 +89,15 @@ impl Tree {
 
     /// `top` and all below it, parents first.
     pub(crate) fn subtree(&self, top: Actor) -> impl Iterator<Item = Actor> {
-        std::iter::successors(Some(top), move |&actor| {
-            self[actor].children.first.or_else(|| {
-                self.lineage(actor)
-                    .take_while(|&above| above != top)
-                    .find_map(|above| self[above].next)
+        self.descent(top).map(|(actor, _)| actor)
+    }
+
+    /// The same, each with how many levels below `top` it is.
+    pub(crate) fn descent(&self, top: Actor) -> impl Iterator<Item = (Actor, usize)> {
+        std::iter::successors(Some((top, 0)), move |&(actor, depth)| {
+            self[actor].children.first.map(|child| (child, depth + 1)).or_else(|| {
+                let mut way_up = self.lineage(actor).zip((1..=depth).rev());
+                way_up.find_map(|(above, depth)| Some((self[above].next?, depth)))
             })
         })
     }

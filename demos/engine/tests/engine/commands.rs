@@ -106,6 +106,12 @@ fn the_deepest_hierarchy_saves_and_a_deeper_one_is_refused() {
     assert!(
         world.spawn(ActorData::new("Link"), parent).unwrap_err().to_string().contains("100 levels")
     );
+    let (pair, last) = (world.spawn(ActorData::new("Pair"), None).unwrap(), parent.unwrap());
+    world.spawn(ActorData::new("Below"), Some(pair)).unwrap();
+    let fitting = [1, 2]
+        .map(|up| world.lineage(last).nth(up))
+        .map(|above| world.set_parent(pair, above, None).is_ok());
+    assert_eq!(fitting, [false, true]);
     let folder = tempfile::tempdir().unwrap();
     for name in ["deep.json5", "deep.jogak"] {
         world.save(folder.path().join(name)).unwrap();

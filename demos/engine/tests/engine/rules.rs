@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
+
 use jogak_engine::prelude::*;
-use jogak_engine::{ActorData, Clock, Trigger};
+use jogak_engine::{Activator, ActorData, Clock, Trigger, Volume};
 
 use crate::{Health, Hurt, changes, named, world};
 
@@ -88,5 +90,36 @@ fn the_clock_gives_sixty_steps_a_second_at_any_rate() {
         let mut clock = Clock::default();
         let steps: u32 = (0..rate * 10).map(|_| clock.steps(1.0 / rate as f32)).sum();
         assert!((steps as f32 + clock.share() - 600.0).abs() < 0.01);
+    }
+}
+
+#[test]
+fn crowds_cross_triggers_as_testing_every_pair_says() {
+    let (mut random, mut world) = (fastrand::Rng::with_seed(3), world(""));
+    let mut place = move || Vec3::new(random.f32(), 0.0, random.f32()) * 20.0;
+    let (mut walkers, mut gates) = (Vec::new(), Vec::new());
+    for index in 0..100 {
+        let gate = Trigger { volume: Volume::Sphere { radius: 3.0 }, ..Trigger::default() };
+        gates.push(world.spawn(ActorData::new("").at(place()).with(gate), None).unwrap());
+        let leader = walkers.last().copied().filter(|_| index % 4 > 0);
+        walkers.push(world.spawn(ActorData::new("").with(Activator), leader).unwrap());
+    }
+    let mut before = BTreeSet::new();
+    for round in 0..6 {
+        for (index, &walker) in walkers.iter().enumerate() {
+            world.set_placement(walker, Transform::from_translation(place()));
+            world.set_enabled(walker, (index + round) % 7 > 0);
+        }
+        world.step(Clock::STEP).unwrap();
+        let pairs =
+            gates.iter().flat_map(|&gate| walkers.iter().map(move |&walker| (gate, walker)));
+        let inside = pairs.filter(|&(gate, walker)| {
+            world.is_active(walker) && world.position(gate).distance(world.position(walker)) <= 3.0
+        });
+        let now = BTreeSet::from_iter(inside.map(|(gate, walker)| (gate, world.guid(walker))));
+        let expected = now.symmetric_difference(&before).map(|pair| (*pair, now.contains(pair)));
+        let found = world.crossings().iter().map(|it| ((it.trigger, it.activator), it.entered));
+        assert!(now.len() > 100 && BTreeSet::from_iter(found).into_iter().eq(expected));
+        before = now;
     }
 }

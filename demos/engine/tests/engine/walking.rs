@@ -54,3 +54,19 @@ fn a_way_leads_through_a_door_once_it_is_open_and_up_the_stairs() {
     }
     assert!(feet.distance(goal) < 0.35, "stuck at {feet}");
 }
+
+#[test]
+fn a_prop_is_solid_however_its_extension_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("나무 상자.JSON5"), "\u{feff}{parts: [\r\n{solid: true}]}")
+        .unwrap();
+    let assets = jogak_engine::Assets::folder(folder.path()).unwrap();
+    let mut world =
+        crate::world_with(assets, "{name: 'Box', components: [{Mesh: {path: '나무 상자.JSON5'}}]}");
+    let (changes, mut solids) = (changes(&mut world), Solids::default());
+    solids.update(&world, &changes);
+    assert_eq!(
+        Vec::from_iter(solids.of(named(&world, "Box")).map(|it| it.center)),
+        [Vec3::splat(0.5)]
+    );
+}
