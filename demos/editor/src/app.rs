@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use editor::{Interface, Lens, Next, Request, Session, Sight};
 use jogak_engine::jogak_spatial::{Aabb, Ray};
 use jogak_engine::{Actor, Info};
 use jogak_render_vk::{Camera, Environment, Gpu, Outline, Projection, Sky};
 use jogak_shell::{CameraRig, Demo, Input, Panels, Presenter, Stage, View};
 use serde_json::json;
 
-use crate::Options;
+use crate::program::Options;
+use crate::{Interface, Lens, Next, Request, Session, Sight};
 
 /// How long a headless guest waits for the host's level.
 const PATIENCE: Duration = Duration::from_secs(20);

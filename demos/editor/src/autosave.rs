@@ -9,6 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jogak_engine::{Guid, World};
 
+use crate::journal::Journal;
+
 /// The longest that an edit waits to be written.
 const DELAY: Duration = Duration::from_secs(10);
 /// How long an editor that has just been killed may still hold its lock.
@@ -91,7 +93,12 @@ impl Autosave {
     }
 
     /// Starts a write on another thread if one is due, and returns how the last one ended.
-    pub(crate) fn update(&mut self, world: &World, now: Duration) -> Result<()> {
+    pub(crate) fn update(
+        &mut self,
+        world: &World,
+        journal: &mut Journal,
+        now: Duration,
+    ) -> Result<()> {
         if !self.others.is_empty() && now.saturating_sub(*self.started.get_or_insert(now)) < DYING {
             self.look();
         }
@@ -101,7 +108,7 @@ impl Autosave {
         }
         let mut outcome = self.wait();
         if self.waiting_since.take_if(|since| now.saturating_sub(*since) >= DELAY).is_some() {
-            outcome = outcome.and(self.start(world, &folder));
+            outcome = outcome.and(self.start(world, journal, &folder));
         }
         outcome
             .inspect_err(|_| self.note_edit(now))
@@ -109,19 +116,20 @@ impl Autosave {
     }
 
     /// Writes what is waiting, and returns when it is on the disk.
-    pub(crate) fn flush(&mut self, world: &World) -> Result<()> {
-        self.wait()?;
-        self.update(world, Duration::MAX)?;
+    pub(crate) fn flush(&mut self, world: &World, journal: &mut Journal) -> Result<()> {
+        if self.wait().is_err() {
+            self.note_edit(Duration::ZERO);
+        }
+        self.update(world, journal, Duration::MAX)?;
         self.wait()
     }
 
-    fn start(&mut self, world: &World, folder: &Path) -> Result<()> {
+    fn start(&mut self, world: &World, journal: &mut Journal, folder: &Path) -> Result<()> {
         let claim = || Slot::claim(folder.join(Guid::random().to_string()));
         let slot = self.own.take().map_or_else(claim, Ok)?;
         let path = self.own.insert(slot).folder.join(FILE);
-        // Bytes, so that nothing of a game library goes to the thread.
-        let bytes = world.level()?.to_bytes()?;
-        let write = move || Ok(jogak_serialize::write_file(path, &bytes)?);
+        let job = journal.job(world)?;
+        let write = move || Ok(jogak_serialize::write_file(path, job.run()?)?);
         self.writer = Some(std::thread::spawn(write));
         Ok(())
     }

@@ -5,44 +5,51 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use jogak_hotreload::{Hot, Status, Types, cargo};
+use jogak_hotreload::{Cargo, Hot, Status, Types};
 use jogak_reflect::{Registry, Report};
 
 use crate::worlds::Worlds;
 
 const SAMPLE: &str = "editor-game";
 
+/// How the running program builds a package of its workspace: `|package| cargo!(package)`.
+pub type Workspace = fn(&str) -> Cargo;
+
 /// A game's library, which is swapped when it changes. The default is none.
 #[derive(Default)]
 pub struct Library {
     hot: Option<Hot<dyn Types>>,
-    first_build: Option<JoinHandle<Result<(), String>>>,
+    first_build: Option<JoinHandle<Result<Workspace, String>>>,
 }
 
 impl Library {
-    /// Loads a built library. Or, given the name or the folder of a package in the editor's
-    /// workspace, builds that, now and after each edit.
-    pub fn open(game: &Path) -> Result<Self> {
-        let folder = if game.ends_with("Cargo.toml") { game.parent() } else { Some(game) };
-        let manifest = folder.and_then(|it| std::fs::read_to_string(it.join("Cargo.toml")).ok());
+    /// Loads a built library. Or, given the name or the folder of a package in `workspace`, builds
+    /// that, now and after each edit.
+    pub fn open(game: &Path, workspace: Workspace) -> Result<Self> {
+        let folder = game.parent().filter(|_| game.ends_with("Cargo.toml")).unwrap_or(game);
         let is_name = !game.is_file() && game.extension().is_none() && game.iter().count() == 1;
-        let hot = match (manifest.as_deref().and_then(package_name), game.to_str()) {
-            (Some(package), _) => Hot::from_cargo(cargo!(package)),
-            (None, Some(package)) if is_name => Hot::from_cargo(cargo!(package)),
-            _ => {
-                ensure!(!game.is_dir(), "{}: the folder holds no Cargo package", game.display());
-                Hot::from_file(game)
-            }
+        let hot = if folder.join("Cargo.toml").is_file() {
+            let folder = std::path::absolute(Path::new(".").join(folder))?;
+            Hot::from_cargo(workspace(&folder.to_string_lossy()))
+        } else if is_name {
+            Hot::from_cargo(workspace(&game.to_string_lossy()))
+        } else {
+            ensure!(!game.is_dir(), "{}: the folder holds no Cargo package", game.display());
+            Hot::from_file(game)
         };
         let hot = hot.with_context(|| format!("cannot load the game {}", game.display()))?;
         Ok(Self { hot: Some(hot), first_build: None })
     }
 
     /// The sample's library, if its source is still there. The editor does not wait for its build.
-    pub fn sample() -> Self {
+    pub fn sample(workspace: Workspace) -> Self {
         let has_source = Path::new(env!("CARGO_MANIFEST_DIR")).join("game").is_dir();
         // A `Hot` stays on its thread, so this one only leaves the build for the next to find.
-        let build = || Self::open(SAMPLE.as_ref()).map(drop).map_err(|error| format!("{error:#}"));
+        let build = move || {
+            Self::open(SAMPLE.as_ref(), workspace)
+                .map(|_| workspace)
+                .map_err(|error| format!("{error:#}"))
+        };
         Self { hot: None, first_build: has_source.then(|| std::thread::spawn(build)) }
     }
 
@@ -74,8 +81,8 @@ impl Library {
     ) -> Option<Result<Report>> {
         if let Some(build) = self.first_build.take_if(|build| build.is_finished()) {
             let built = build.join().ok()?.map_err(|error| anyhow!(error));
-            return Some(built.and_then(|()| {
-                let library = Self::open(SAMPLE.as_ref())?;
+            return Some(built.and_then(|workspace| {
+                let library = Self::open(SAMPLE.as_ref(), workspace)?;
                 let (loaded, report) = worlds.save()?.load(&library.types(), host)?;
                 (*worlds, *self) = (loaded, library);
                 Ok(report)
@@ -98,10 +105,4 @@ impl Library {
     pub(crate) fn generation(&self) -> Option<u64> {
         self.hot.as_ref().map(Hot::generation)
     }
-}
-
-fn package_name(manifest: &str) -> Option<&str> {
-    let lines = manifest.split_once("[package]")?.1.lines();
-    let (_, name) = lines.filter_map(|it| it.split_once('=')).find(|it| it.0.trim() == "name")?;
-    name.split(['"', '\'']).nth(1)
 }

@@ -48,8 +48,11 @@ pub(crate) struct Peer {
 /// What a poll did.
 #[derive(Default)]
 pub(crate) struct News {
-    pub(crate) edited: bool,
+    /// The commands that changed the level.
+    pub(crate) applied: Vec<Command>,
+    /// Whether a snapshot came, and whether there was a level before it.
     pub(crate) replaced: bool,
+    pub(crate) overwritten: bool,
     pub(crate) refusals: Vec<String>,
 }
 
@@ -93,7 +96,7 @@ impl Host {
         world: &mut World,
         history: &mut History,
         selection: &[Guid],
-    ) -> Result<News> {
+    ) -> News {
         let mut news = News::default();
         for event in self.net.poll(now) {
             match event {
@@ -108,7 +111,7 @@ impl Host {
                 // What cannot be read is ignored whole.
                 HostEvent::Message(peer, bytes) => {
                     for message in decode(&bytes).unwrap_or_default() {
-                        news.edited |= self.answer(peer, message, world, history);
+                        news.applied.extend(self.answer(peer, message, world, history));
                     }
                 }
             }
@@ -123,22 +126,23 @@ impl Host {
             self.outbox.push(ToGuest::Peers(peers.clone()));
             self.peers = peers;
         }
-        self.send(world).map(|()| news)
+        news.refusals.extend(self.send(world).err().map(|error| format!("{error:#}")));
+        news
     }
 
-    /// Returns whether the level changed.
+    /// Returns the command that changed the level, if one did.
     fn answer(
         &mut self,
         peer: PeerId,
         message: ToHost,
         world: &mut World,
         history: &mut History,
-    ) -> bool {
+    ) -> Option<Command> {
         match message {
             ToHost::Act(action) => match history.perform(world, peer, action) {
                 Ok(echo) => {
-                    self.share(echo);
-                    return true;
+                    self.share(echo.clone());
+                    return Some(echo);
                 }
                 Err(error) => {
                     let refusal = to_bytes(&vec![ToGuest::Refused(format!("{error:#}"))]);
@@ -148,7 +152,7 @@ impl Host {
             ToHost::Select(actors) => _ = self.selections.insert(peer, shown(&actors)),
             ToHost::Resend => self.behind.push(peer),
         }
-        false
+        None
     }
 
     /// Commands go first, so that a snapshot holds exactly those that went before it.
@@ -229,12 +233,14 @@ impl Guest {
         match event {
             JoinerEvent::Joined(_) => self.selection.clear(),
             JoinerEvent::Snapshot(bytes) => {
+                // The commands that follow are for this level, even if it does not open.
+                self.is_lost = true;
                 let (host, level) = bytes.split_first_chunk().context("The host sent no level")?;
                 let host = Some(u64::from_le_bytes(*host));
                 let types = level_types(types, host);
                 let loader = Loader { registry: Some(types), ..Loader::default() };
                 *world = build(Level::from_bytes(level, &loader)?.value, world.assets(), types)?;
-                (news.replaced, news.edited) = (true, news.edited || self.host_types.is_some());
+                (news.replaced, news.overwritten) = (true, self.host_types.is_some());
                 (self.host_types, self.trouble, self.is_lost) = (host, None, false);
             }
             JoinerEvent::Message(_) if self.is_lost => {}
@@ -255,7 +261,10 @@ impl Guest {
     fn obey(&mut self, bytes: &[u8], world: &mut World, news: &mut News) -> Result<()> {
         for message in decode(bytes)? {
             match message {
-                ToGuest::Apply(command) => news.edited = world.apply(&command).map(|_| true)?,
+                ToGuest::Apply(command) => {
+                    world.apply(&command)?;
+                    news.applied.push(command);
+                }
                 ToGuest::Peers(peers) => self.peers = peers,
                 ToGuest::Refused(why) => news.refusals.push(why),
             }

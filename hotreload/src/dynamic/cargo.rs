@@ -11,7 +11,8 @@ use serde_json::Value as Json;
 use crate::Error;
 
 /// The [`Cargo`] that builds the named package of this workspace with the profile, target, flags
-/// and features of the crate that this is written in, which should be the host's.
+/// and features of the crate that this is written in, which should be the host's. The package's
+/// folder will do for its name.
 #[macro_export]
 macro_rules! cargo {
     ($package:expr) => {

@@ -33,6 +33,14 @@ struct Package {
 impl Sources {
     pub(super) fn new(mut cargo: Cargo, mut watch: Watch) -> Result<Self, Error> {
         let packages = local_packages(&cargo.packages()?);
+        if !packages.contains_key(&cargo.package)
+            && let Ok(wanted) = Path::new(&cargo.package).join("Cargo.toml").canonicalize()
+            && let Some((name, _)) = packages
+                .iter()
+                .find(|(_, it)| it.manifest.canonicalize().is_ok_and(|it| it == wanted))
+        {
+            cargo.package.clone_from(name);
+        }
         let Some(library) = packages.get(&cargo.package) else {
             let Cargo { package, host, .. } = &cargo;
             return Err(Error::Build(format!(

@@ -9,6 +9,7 @@ use jogak_engine::{ActorData, Assets, Atmosphere, Level, Light, LightKind, Mesh}
 use super::Session;
 use crate::autosave::Autosave;
 use crate::history::History;
+use crate::journal::Journal;
 use crate::sharing::Role;
 use crate::worlds::{self, Worlds};
 use crate::{Next, Project};
@@ -40,11 +41,12 @@ impl Session {
     }
 
     fn replace_level(&mut self, level: Level, assets: &Assets) -> Result<()> {
+        let journal = Journal::of(&level)?;
         self.worlds = Worlds { level: worlds::build(level, assets, &self.types)?, play: None };
         (self.history, self.screen.unsaved, self.wants_focus) = (History::default(), false, true);
         self.selection.clear();
         self.autosave.discard();
-        self.level_replaced();
+        self.level_replaced(journal);
         Ok(())
     }
 
@@ -116,7 +118,7 @@ impl Session {
     /// Ends a run. With `keep`, unsaved work can be recovered, unless the user chose to quit.
     pub fn finish(&mut self, keep: bool) -> Result<()> {
         match keep && !self.quit {
-            true => self.autosave.flush(&self.worlds.level)?,
+            true => self.autosave.flush(&self.worlds.level, &mut self.journal)?,
             false => self.autosave.discard(),
         }
         Ok(())

@@ -11,13 +11,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use jogak_engine::jogak_spatial::{Aabb, Ray};
-use jogak_engine::{Actor, Assets, Changes, Clock, Guid, World};
+use jogak_engine::{Actor, Assets, Changes, Clock, Command, Guid, World};
 use jogak_net::PeerId;
 use jogak_reflect::{Registry, Report};
 use outline::Outline;
 
 use crate::autosave::Autosave;
 use crate::history::History;
+use crate::journal::Journal;
 use crate::messages::Marker;
 use crate::sharing::{News, Role};
 use crate::worlds::{self, Worlds};
@@ -64,6 +65,7 @@ pub struct Session {
     play: Play,
     role: Role,
     autosave: Autosave,
+    journal: Journal,
     now: Duration,
     line: Line,
     /// The next snapshot.
@@ -98,6 +100,7 @@ impl Session {
             play: Play::default(),
             role: Role::new(network),
             autosave: Autosave::default(),
+            journal: Journal::default(),
             now: Duration::ZERO,
             line: Line::default(),
             screen: Snapshot::default(),
@@ -152,7 +155,9 @@ impl Session {
         }
         self.guarded(Self::follow_network);
         self.guarded(|session| session.advance(seconds));
-        self.guarded(|session| session.autosave.update(&session.worlds.level, now));
+        self.guarded(|session| {
+            session.autosave.update(&session.worlds.level, &mut session.journal, now)
+        });
     }
 
     /// Logs the error of `work`, or a panic of the library's code within it.
@@ -192,18 +197,22 @@ impl Session {
         if self.library.generation() != before {
             self.types = self.library.types();
             self.guarded(Self::list_components);
-            self.level_replaced();
+            self.level_replaced(Journal::default());
         }
     }
 
-    fn level_replaced(&mut self) {
-        self.replaced = true;
+    fn level_replaced(&mut self, journal: Journal) {
+        (self.replaced, self.journal) = (true, journal);
         if let Role::Host(host) = &mut self.role {
             host.resend();
         }
     }
 
-    fn level_edited(&mut self) {
+    fn level_edited(&mut self, echoes: Vec<Command>) {
+        match self.autosave.folder {
+            Some(_) => self.journal.note(echoes),
+            None => self.journal = Journal::default(),
+        }
         self.screen.unsaved = true;
         self.autosave.note_edit(self.now);
         self.outline.note_edit();
@@ -211,14 +220,17 @@ impl Session {
 
     fn follow_network(&mut self) -> Result<()> {
         let (level, selection) = (&mut self.worlds.level, &self.selection);
-        let News { edited, replaced, refusals } = match &mut self.role {
+        let News { applied, replaced, overwritten, refusals } = match &mut self.role {
             Role::Alone => return Ok(()),
-            Role::Host(host) => host.poll(self.now, level, &mut self.history, selection)?,
+            Role::Host(host) => host.poll(self.now, level, &mut self.history, selection),
             Role::Guest(guest) => guest.poll(self.now, level, &self.types, selection),
         };
         self.replaced |= replaced && self.worlds.play.is_none();
-        if edited {
-            self.level_edited();
+        if replaced {
+            self.journal = Journal::default();
+        }
+        if overwritten || !applied.is_empty() {
+            self.level_edited(applied);
         }
         refusals.into_iter().for_each(|refusal| self.log(refusal, true));
         Ok(())
@@ -246,9 +258,9 @@ impl Session {
         }
         let echo = self.history.perform(&mut self.worlds.level, PeerId::HOST, action)?;
         if let Role::Host(host) = &mut self.role {
-            host.share(echo);
+            host.share(echo.clone());
         }
-        self.level_edited();
+        self.level_edited(vec![echo]);
         Ok(())
     }
 
@@ -268,7 +280,8 @@ impl Session {
     fn leave(&mut self) -> Result<()> {
         if self.role.is_guest() {
             self.worlds = self.worlds.save()?.load(&self.types, None)?.0;
-            (self.role, self.replaced) = (Role::Alone, true);
+            self.role = Role::Alone;
+            self.level_replaced(Journal::default());
         }
         Ok(())
     }

@@ -100,10 +100,14 @@ fn built(name: &str) -> PathBuf {
     ))
 }
 
+fn workspace(package: &str) -> jogak_hotreload::Cargo {
+    editor::cargo!(package)
+}
+
 /// The sample's game, from a file that [`edit_game`] can replace.
 fn game(folder: &Path) -> Library {
     std::fs::copy(built("editor_game"), folder.join("game.bin")).unwrap();
-    Library::open(&folder.join("game.bin")).unwrap()
+    Library::open(&folder.join("game.bin"), workspace).unwrap()
 }
 
 fn edit_game(folder: &Path) {

@@ -34,3 +34,11 @@ fn a_running_level_gains_a_field_and_keeps_its_state() {
     assert_eq!(field(&editor, "speed"), Some(1.0), "undo reaches back over the swap");
     assert_eq!(editor.errors(), [""; 0]);
 }
+
+#[test]
+fn a_package_of_another_workspace_is_not_taken_for_its_namesake() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("Cargo.toml"), "[package]\nname = 'editor-game'").unwrap();
+    let error = editor::Library::open(folder.path(), crate::workspace).err().unwrap();
+    assert!(format!("{error:#}").contains("has no package"), "{error:#}");
+}

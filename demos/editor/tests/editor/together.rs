@@ -127,6 +127,16 @@ fn three_editors_agree_after_ten_thousand_conflicting_edits() {
     team.join(Library::default());
     team.settle();
     assert!(team.editors[3].session.level().len() > 8);
+    // The host's autosaves were made from the same commands, on another thread.
+    let mut host = team.editors.remove(0);
+    let work = host.level();
+    host.session.finish(true).unwrap();
+    assert!(!host.errors().iter().any(|it| it.contains("autosave")), "{:?}", host.errors());
+    let slots = path.with_file_name(".나의 level.json5.autosave");
+    let file = slots.read_dir().unwrap().next().unwrap().unwrap().path().join("level.jogak");
+    let next = Library::open(&crate::built("editor_next_game"), crate::workspace).unwrap();
+    assert!(Editor::new(Some(&file), next, None).level() == work);
+    team.editors.insert(0, host);
     assert_eq!(team.editors[1].number("A", "Spinner", "steps"), Some(7.0));
     assert!(team.editors[1].errors().iter().any(|it| it.contains("there is no actor")));
 }
