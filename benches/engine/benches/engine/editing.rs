@@ -1,33 +1,17 @@
-//! The engine and the editor with 100,000 actors, beside themselves with 100.
+//! The editor's own session and panels, without the renderer.
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use editor::{Action, Interface, Library, Project, Request, Session};
 use fastrand::Rng;
 use jogak_bench::Suite;
-use jogak_bench::criterion::Bencher;
 use jogak_engine::glam::{Quat, Vec3};
 use jogak_engine::{Activator, ActorData, Clock, Command, Level, Light, Mesh, Trigger};
 
-const MANY: usize = 100_000;
-const FEW: usize = 100;
-const PEER: &str = "100 actors";
-
-/// Counts this thread's processor time, so that other work on the machine does not count. What the
-/// routine returns is dropped outside it.
-fn time<T>(bencher: &mut Bencher, mut routine: impl FnMut() -> T) {
-    bencher.iter_custom(|iterations| {
-        let once = |_| {
-            let start = ThreadTime::now();
-            let _result = black_box(routine());
-            start.elapsed()
-        };
-        (0..iterations).map(once).sum()
-    });
-}
+use crate::{case, watched};
 
 /// Meshes, all at the top level, which is the outliner's worst case. One in a hundred also has a
 /// light and is saveable, and one in a thousand is a trigger.
@@ -90,27 +74,57 @@ fn panels(path: &Path, editing: bool) -> impl FnMut() + use<> {
     }
 }
 
-fn main() -> std::io::Result<()> {
-    let (mut suite, folder) = (Suite::new("engine"), tempfile::tempdir()?);
-    let [few, many] = [FEW, MANY].map(|actors| write_level(folder.path(), actors, "jogak"));
-    let text = write_level(folder.path(), MANY, "json5");
-    suite.ours("open-binary", |bencher| time(bencher, || open(&many)));
-    suite.ours("open-json5", |bencher| time(bencher, || open(&text)));
+fn ask(session: &mut Session, request: Request) {
+    session.line().send(request);
+    frame(session);
+}
 
-    let mut session = open(&many);
-    suite.ours("checkpoint", |bencher| time(bencher, || session.level().checkpoint().unwrap()));
-    suite.ours("autosave", |bencher| {
-        time(bencher, || session.level().level().unwrap().to_bytes().unwrap());
-    });
-    suite.ours("idle-frame", |bencher| time(bencher, || frame(&mut session)));
-    session.line().send(Request::Play(true));
-    frame(&mut session);
-    suite.ours("idle-frame-playing", |bencher| time(bencher, || frame(&mut session)));
-
-    for (case, editing) in [("panels", false), ("panels-editing", true)] {
-        let (mut large, mut small) = (panels(&many, editing), panels(&few, editing));
-        suite.ours(case, |bencher| time(bencher, &mut large));
-        suite.peer(case, PEER, |bencher| time(bencher, &mut small));
+pub(crate) fn cases(suite: &mut Suite, folder: &Path, actors: usize) {
+    let [few, many, text] = [(100, "jogak"), (actors, "jogak"), (actors, "json5")]
+        .map(|(actors, extension)| LazyCell::new(move || write_level(folder, actors, extension)));
+    for (name, path) in [("open-binary", &many), ("open-json5", &text)] {
+        case(suite, name, || &**path, |path, watch| drop(watch.time(|| open(path))));
     }
-    suite.finish()
+    let opened = || open(&many);
+    let selected = || {
+        let mut session = opened();
+        let actor = session.level().guid(session.level().actors().nth(actors / 2).unwrap());
+        ask(&mut session, Request::Select(Some(actor), false));
+        (session, actor)
+    };
+    case(suite, "checkpoint", opened, |session, watch| {
+        drop(watch.time(|| session.level().checkpoint().unwrap()))
+    });
+    case(suite, "idle-frame", opened, |session, watch| watch.time(|| frame(session)));
+    let playing = || {
+        let mut session = opened();
+        ask(&mut session, Request::Play(true));
+        session
+    };
+    case(suite, "idle-frame-playing", playing, |session, watch| watch.time(|| frame(session)));
+    case(suite, "play", opened, |session, watch| {
+        watch.time(|| ask(session, Request::Play(true)));
+        ask(session, Request::Play(false));
+    });
+    case(suite, "search", opened, |session, watch| {
+        watch.time(|| ask(session, Request::Search("actor 9".into())))
+    });
+    case(suite, "delete-one", selected, |(session, _), watch| {
+        watch.time(|| ask(session, Request::Delete));
+        ask(session, Request::Act(Action::Undo));
+    });
+    case(suite, "autosave", selected, |(session, actor), watch| {
+        let command = Command::set(*actor, "Transform", "translation.y", 1.0).unwrap();
+        ask(session, Request::Act(Action::edit("Move", command)));
+        watch.time(|| session.update(Duration::from_secs(60), 0.0, &()));
+        session.finish(true).unwrap();
+    });
+    for (name, editing) in [("panels", false), ("panels-editing", true)] {
+        case(suite, name, || panels(&many, editing), |frame, watch| watch.time(frame));
+        let mut small = LazyCell::new(|| panels(&few, editing));
+        suite.peer(name, "100 actors", |bencher| {
+            let frame = &mut *small;
+            watched(bencher, |watch| watch.time(&mut *frame));
+        });
+    }
 }
