@@ -27,7 +27,7 @@ pub struct Position {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The file could not be read.
+    /// The file could not be read, or the output not written.
     #[error("{0}")]
     Io(std::io::Error),
     /// The bytes are in another encoding, or are not text.

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 
 pub use error::{Error, ErrorKind, Position};
-pub use write::{to_json, to_string};
+pub use write::{to_json, to_string, write_json};
 
 /// Reads JSON5 text with the default [`Reader`].
 pub fn from_str<'de, T: Deserialize<'de>>(text: &'de str) -> Result<T, Error> {

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::str::FromStr;
 
 use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, Unexpected, Visitor};
@@ -43,12 +42,14 @@ enum Keys<'de> {
 
 impl<'de> Parser<'de> {
     /// Reads one value. An error with no place of its own points at the value's start.
+    #[inline]
     fn value<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         self.scanner.peek()?;
         let start = self.scanner.offset;
         read(self).map_err(|error| error.at(start))
     }
 
+    #[inline]
     fn check_depth(&self, depth: usize) -> Result<(), Error> {
         let limit = self.settings.max_depth;
         if depth > limit { Err(ErrorKind::TooDeep { limit }.into()) } else { Ok(()) }
@@ -89,6 +90,7 @@ impl<'de> Parser<'de> {
         }
     }
 
+    #[inline]
     fn at_number(&mut self) -> Result<bool, Error> {
         Ok(matches!(self.scanner.peek()?, Some(b'0'..=b'9' | b'-' | b'+' | b'.')))
     }
@@ -100,9 +102,9 @@ impl<'de> Parser<'de> {
         let (negative, magnitude) = match self.scanner.number()? {
             Number::Integer { negative, magnitude } => (negative, magnitude),
             Number::NotFinite(value) => return visitor.visit_f64(value),
-            Number::Decimal(text) => match whole_decimal(text) {
-                Some(magnitude) => (text.starts_with('-'), magnitude),
-                None => return visitor.visit_f64(finite(text, f64::is_finite)?),
+            Number::Decimal(decimal) => match whole_decimal(decimal.text) {
+                Some(magnitude) => (decimal.text.starts_with('-'), magnitude),
+                None => return visitor.visit_f64(decimal.f64()?),
             },
         };
         visit_integer(negative, magnitude, true, visitor)
@@ -141,11 +143,6 @@ fn whole_decimal(text: &str) -> Option<u128> {
     significant.parse::<u128>().ok()?.checked_mul(10u128.checked_pow(power)?)
 }
 
-fn finite<F: FromStr + Copy>(text: &str, is_finite: fn(F) -> bool) -> Result<F, Error> {
-    let too_large = || Error::custom(format_args!("too large for {}", std::any::type_name::<F>()));
-    text.parse().ok().filter(|&value| is_finite(value)).ok_or_else(too_large)
-}
-
 macro_rules! integers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -166,7 +163,7 @@ macro_rules! float {
             visitor.$visit(match self.scanner.number()? {
                 Number::Integer { negative: true, magnitude } => -(magnitude as $float),
                 Number::Integer { negative: false, magnitude } => magnitude as $float,
-                Number::Decimal(text) => finite(text, $float::is_finite)?,
+                Number::Decimal(decimal) => decimal.$float()?,
                 Number::NotFinite(value) => value as $float,
             })
         }
@@ -201,7 +198,7 @@ impl<'de> Deserializer<'de> for &mut Parser<'de> {
                 Number::Integer { negative, magnitude } => {
                     visit_integer(negative, magnitude, self.settings.wide_integers, visitor)
                 }
-                Number::Decimal(text) => visitor.visit_f64(finite(text, f64::is_finite)?),
+                Number::Decimal(decimal) => visitor.visit_f64(decimal.f64()?),
                 Number::NotFinite(value) => visitor.visit_f64(value),
             },
         }
@@ -277,7 +274,7 @@ struct Items<'a, 'de> {
 
 impl<'de> Items<'_, 'de> {
     /// Moves to the next item, or past the closing bracket.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Result<bool, Error> {
         if self.done {
             return Ok(false);
@@ -344,7 +341,8 @@ impl<'de> de::MapAccess<'de> for Items<'_, 'de> {
         }
         let start = self.parser.scanner.offset;
         self.key = self.parser.scanner.key()?;
-        let key = self.check_key().and_then(|()| seed.deserialize(Key(self.key.clone())));
+        let checked = if let Keys::Any = self.keys { Ok(()) } else { self.check_key() };
+        let key = checked.and_then(|()| seed.deserialize(Key(self.key.clone())));
         key.map(Some).map_err(|error| error.at(start))
     }
 

@@ -1,15 +1,51 @@
 //! The tokens of JSON5, after <https://spec.json5.org>.
 
+use std::any::type_name;
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use crate::{Error, ErrorKind};
 
 /// A number as written. Decimal text is kept so that each float type rounds it only once.
 pub(crate) enum Number<'a> {
     Integer { negative: bool, magnitude: u128 },
-    Decimal(&'a str),
+    Decimal(Decimal<'a>),
     NotFinite(f64),
 }
+
+/// A number with a fraction or an exponent, or one too large for an integer.
+pub(crate) struct Decimal<'a> {
+    pub(crate) text: &'a str,
+    /// The nearest `f64`, where one exact division gives it (Clinger's fast path).
+    nearest: Option<f64>,
+}
+
+impl Decimal<'_> {
+    #[inline]
+    pub(crate) fn f64(&self) -> Result<f64, Error> {
+        self.nearest.map_or_else(|| self.parse(f64::is_finite), Ok)
+    }
+
+    #[inline]
+    pub(crate) fn f32(&self) -> Result<f32, Error> {
+        // Rounding twice goes wrong only from halfway between two `f32`s.
+        let is_halfway = |wide: f64| wide.to_bits() & ((1 << 29) - 1) == 1 << 28;
+        match self.nearest {
+            Some(wide) if !is_halfway(wide) => Ok(wide as f32),
+            _ => self.parse(f32::is_finite),
+        }
+    }
+
+    fn parse<F: FromStr + Copy>(&self, is_finite: fn(F) -> bool) -> Result<F, Error> {
+        let too_large = || ErrorKind::Data(format!("too large for {}", type_name::<F>())).into();
+        self.text.parse().ok().filter(|&value| is_finite(value)).ok_or_else(too_large)
+    }
+}
+
+/// A number of this many digits is exact as an `f64`, and so are these powers of ten.
+const EXACT_DIGITS: usize = 15;
+const POWERS: [f64; EXACT_DIGITS + 1] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 pub(crate) struct Scanner<'a> {
     text: &'a str,
@@ -79,8 +115,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips white space and comments, and returns the first byte of the next token.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&mut self) -> Result<Option<u8>, Error> {
+        let starts_token = |byte: u8| byte.cast_signed() > b' '.cast_signed() && byte != b'/';
+        // Most tokens follow at once, or after one space.
+        self.offset += usize::from(self.byte() == Some(b' '));
+        match self.byte() {
+            Some(byte) if starts_token(byte) => Ok(Some(byte)),
+            _ => self.peek_further(),
+        }
+    }
+
+    #[inline(never)]
+    fn peek_further(&mut self) -> Result<Option<u8>, Error> {
         loop {
             match self.byte() {
                 Some(b' ' | b'\t'..=b'\r') => {
@@ -112,7 +159,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the next token if it is this punctuation mark.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn punctuation(&mut self, mark: u8) -> Result<bool, Error> {
         let found = self.peek()? == Some(mark);
         self.offset += usize::from(found);
@@ -120,22 +167,59 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `word` if it stands here whole.
+    #[inline]
     pub(crate) fn keyword(&mut self, word: &str) -> bool {
         self.rest().strip_prefix(word).is_some_and(|after| !after.starts_with(continues_name))
             && self.eat(word)
     }
 
+    /// Takes decimal digits, appends them to `number`, which may wrap, and returns their count.
+    #[inline(always)]
+    fn digits(&mut self, number: &mut u64) -> usize {
+        let (bytes, start) = (self.text.as_bytes(), self.offset);
+        let mut end = start;
+        while let Some(digit @ 0..=9) = bytes.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+            *number = number.wrapping_mul(10).wrapping_add(digit.into());
+            end += 1;
+        }
+        self.offset = end;
+        end - start
+    }
+
+    #[inline(always)]
     pub(crate) fn number(&mut self) -> Result<Number<'a>, Error> {
         let start = self.offset;
         let negative = self.eat("-");
-        let signed = negative || self.eat("+");
+        let _signed = negative || self.eat("+");
+        let (first, first_at, mut number) = (self.byte(), self.offset, 0);
+        let whole = self.digits(&mut number);
+        let has_point = self.eat(".");
+        let fraction = if has_point { self.digits(&mut number) } else { 0 };
+        let is_usual = (1..=EXACT_DIGITS).contains(&(whole + fraction))
+            && (whole < 2 || first != Some(b'0'))
+            && !matches!(self.byte(), Some(b'e' | b'E' | b'x' | b'X'));
+        if !is_usual {
+            self.offset = first_at;
+            return self.unusual_number(start, negative);
+        }
+        if !has_point {
+            return Ok(Number::Integer { negative, magnitude: number.into() });
+        }
+        let magnitude = number as i64 as f64 / POWERS[fraction];
+        let nearest = Some(if negative { -magnitude } else { magnitude });
+        Ok(Number::Decimal(Decimal { text: &self.text[start..self.offset], nearest }))
+    }
+
+    /// Reads any number from its sign, which is at `start` and has been taken.
+    #[inline(never)]
+    fn unusual_number(&mut self, start: usize, negative: bool) -> Result<Number<'a>, Error> {
         if !matches!(self.byte(), Some(b'0'..=b'9' | b'.')) {
             return if self.keyword("Infinity") {
                 Ok(Number::NotFinite(if negative { f64::NEG_INFINITY } else { f64::INFINITY }))
             } else if self.keyword("NaN") {
                 Ok(Number::NotFinite(f64::NAN))
             } else {
-                Err(self.expected(if signed { "a digit" } else { "a value" }))
+                Err(self.expected(if self.offset > start { "a digit" } else { "a value" }))
             };
         }
         if self.eat("0x") || self.eat("0X") {
@@ -147,27 +231,27 @@ impl<'a> Scanner<'a> {
             };
         }
 
-        let digits = self.skip_while(|byte| byte.is_ascii_digit());
+        let digits = self.digits(&mut 0);
         let whole_end = self.offset;
         let whole = &self.text[whole_end - digits..whole_end];
         if digits > 1 && whole.starts_with('0') {
             return Err(Self::fault(start, "a number cannot have a leading zero"));
         }
-        if self.eat(".") && self.skip_while(|byte| byte.is_ascii_digit()) + digits == 0 {
+        if self.eat(".") && self.digits(&mut 0) + digits == 0 {
             return Err(self.expected("a digit"));
         }
         if self.eat("e") || self.eat("E") {
             let _sign = self.eat("-") || self.eat("+");
-            if self.skip_while(|byte| byte.is_ascii_digit()) == 0 {
+            if self.digits(&mut 0) == 0 {
                 return Err(self.expected("an exponent"));
             }
         }
         if self.offset == whole_end
-            && let Ok(magnitude) = whole.parse::<u64>().map(u128::from).or_else(|_| whole.parse())
+            && let Ok(magnitude) = whole.parse()
         {
             return Ok(Number::Integer { negative, magnitude });
         }
-        Ok(Number::Decimal(&self.text[start..self.offset]))
+        Ok(Number::Decimal(Decimal { text: &self.text[start..self.offset], nearest: None }))
     }
 
     /// Reads a string, the next byte being its opening quote.
@@ -239,6 +323,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a key, quoted or bare.
+    #[inline]
     pub(crate) fn key(&mut self) -> Result<Cow<'a, str>, Error> {
         if let Some(quote @ (b'"' | b'\'')) = self.byte() {
             return self.string(quote);
@@ -247,10 +332,15 @@ impl<'a> Scanner<'a> {
         if !matches!(self.byte(), Some(b'0'..=b'9')) {
             self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         }
-        let mut name = Cow::Borrowed(&self.text[start..self.offset]);
+        let name = Cow::Borrowed(&self.text[start..self.offset]);
         if self.byte() == Some(b':') && !name.is_empty() {
-            return Ok(name);
+            Ok(name)
+        } else {
+            self.rest_of_key(name)
         }
+    }
+
+    fn rest_of_key(&mut self, mut name: Cow<'a, str>) -> Result<Cow<'a, str>, Error> {
         loop {
             let allowed = if name.is_empty() { starts_name } else { continues_name };
             let here = self.offset;

@@ -1,31 +1,41 @@
 //! The serde serializer. It lays text out as a person would: short values stay on one line.
 
+use std::io;
+
 use serde::ser::{self, Error as _, Serialize};
 
 use crate::{Error, ErrorKind, Reader};
 
 const INDENT: &str = "  ";
 const WIDTH: usize = 100;
+/// How much text gathers before it is handed to a sink.
+const BATCH: usize = 1 << 16;
 
 /// Writes JSON5. A value that nests too deep for the default [`Reader`] is refused.
 pub fn to_string<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
-    write(value, false)
+    write(value, Writer::default())
 }
 
 /// Writes strict JSON, with `NaN` and the infinities as strings.
 pub fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
-    write(value, true)
+    write(value, Writer { strict: true, ..Writer::default() })
 }
 
-fn write<T: Serialize + ?Sized>(value: &T, strict: bool) -> Result<String, Error> {
-    let mut writer = Writer { strict, ..Writer::default() };
+/// Like [`to_json`], handing the text on as it is made. A list of plain values is held until it ends.
+pub fn write_json<T: Serialize + ?Sized>(value: &T, mut out: impl io::Write) -> Result<(), Error> {
+    let rest = write(value, Writer { strict: true, sink: Some(&mut out), ..Writer::default() })?;
+    Ok(out.write_all(rest.as_bytes()).map_err(ErrorKind::Io)?)
+}
+
+fn write<T: Serialize + ?Sized>(value: &T, mut writer: Writer) -> Result<String, Error> {
     value.serialize(&mut writer)?;
     Ok(writer.text + "\n")
 }
 
 #[derive(Default)]
-struct Writer {
+struct Writer<'a> {
     text: String,
+    sink: Option<&'a mut dyn io::Write>,
     strict: bool,
     open: Vec<Container>,
     /// Where the line break before each item of the open containers is.
@@ -34,7 +44,7 @@ struct Writer {
 }
 
 struct Container {
-    /// Just past the opening bracket.
+    /// Just past the opening bracket, or `usize::MAX` once that has gone to the sink.
     start: usize,
     /// Where its items begin in `breaks`.
     first_break: usize,
@@ -42,7 +52,8 @@ struct Container {
     holds_lines: bool,
 }
 
-impl Writer {
+impl Writer<'_> {
+    #[inline]
     fn plain(&mut self, text: &str) -> Result<(), Error> {
         self.text.push_str(text);
         Ok(())
@@ -110,7 +121,10 @@ impl Writer {
     fn key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
         self.begin_item();
         let start = self.text.len();
+        // What is written is looked at below, so it must stay here.
+        let sink = self.sink.take();
         key.serialize(&mut *self)?;
+        self.sink = sink;
         let written = &self.text[start..];
         if written.starts_with(['[', '{']) || written == "null" {
             return Err(Error::custom("a key must be a string, a number or a unit variant"));
@@ -127,7 +141,25 @@ impl Writer {
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         value.serialize(&mut *self)?;
+        if self.text.len() > BATCH {
+            self.hand_on()?;
+        }
         self.text.push(',');
+        Ok(())
+    }
+
+    /// Empties the text into the sink, if its lines can no longer be joined.
+    fn hand_on(&mut self) -> Result<(), Error> {
+        let (Some(sink), Some(inner)) = (&mut self.sink, self.open.last_mut()) else {
+            return Ok(());
+        };
+        inner.holds_lines |= self.breaks.len() - inner.first_break > WIDTH;
+        if inner.holds_lines && inner.holds_containers {
+            sink.write_all(self.text.as_bytes()).map_err(ErrorKind::Io)?;
+            self.text.clear();
+            self.breaks.clear();
+            self.open.iter_mut().for_each(|it| (it.start, it.first_break) = (usize::MAX, 0));
+        }
         Ok(())
     }
 
@@ -203,7 +235,7 @@ macro_rules! integers {
 
 type Name = &'static str;
 
-impl ser::Serializer for &mut Writer {
+impl ser::Serializer for &mut Writer<'_> {
     type Ok = ();
     type Error = Error;
     type SerializeSeq = Self;
@@ -318,7 +350,7 @@ impl ser::Serializer for &mut Writer {
 
 macro_rules! compound {
     ($trait:ident, $method:ident($($key:ident)?), $bracket:literal $(, $then:ident)?) => {
-        impl ser::$trait for &mut Writer {
+        impl ser::$trait for &mut Writer<'_> {
             type Ok = ();
             type Error = Error;
 
@@ -350,7 +382,7 @@ compound!(SerializeTupleVariant, serialize_field(), ']', end_variant);
 compound!(SerializeStruct, serialize_field(key), '}');
 compound!(SerializeStructVariant, serialize_field(key), '}', end_variant);
 
-impl ser::SerializeMap for &mut Writer {
+impl ser::SerializeMap for &mut Writer<'_> {
     type Ok = ();
     type Error = Error;
 

@@ -199,3 +199,46 @@ fn the_public_suite_passes_with_the_right_values() {
     }
     assert_eq!(cases, 113);
 }
+
+#[test]
+fn decimals_round_as_the_standard_library_rounds_them() {
+    let mut state = 1u64;
+    let mut next = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        state >> 11
+    };
+    // The last two are halfway between two `f32`s as an `f64`, and the last only as that.
+    let edges = ["-0.0", "5.", ".5", "0.000000000000001", "16777217.0", "1.00000661611557"];
+    let random = (0..50_000).map(|_| {
+        let digits = (next() % 10u64.pow(1 + (next() % 17) as u32)).to_string();
+        let (whole, fraction) = digits.split_at(next() as usize % digits.len());
+        format!("{whole}.{fraction}")
+    });
+    for text in random.chain(edges.map(String::from)) {
+        let ours = (from_str(&text).unwrap(), from_str(&text).unwrap());
+        let bits = |(single, double): (f32, f64)| (single.to_bits(), double.to_bits());
+        assert_eq!(bits(ours), bits((text.parse().unwrap(), text.parse().unwrap())), "{text}");
+    }
+}
+
+#[test]
+fn text_that_is_handed_on_in_parts_is_the_same_text() {
+    struct Parts(Vec<Vec<u8>>);
+    impl std::io::Write for Parts {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0.push(bytes.into());
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let row = |index: usize| serde_json::json!({"at": [index, 1], "more": vec![index; index % 70]});
+    let rows = Vec::from_iter((0..3000).map(row));
+    let value =
+        serde_json::json!({"a": [rows, [[1]]], "b": vec![[0]; 20_000], "c": vec![7; 30_000]});
+    let mut parts = Parts(Vec::new());
+    jogak_text::write_json(&value, &mut parts).unwrap();
+    assert!(parts.0.len() > 10 && parts.0.concat() == to_json(&value).unwrap().as_bytes());
+}
