@@ -112,6 +112,7 @@ impl Buffer {
         self.len
     }
 
+    #[inline]
     pub(crate) fn push<E>(
         &mut self,
         fill: impl FnOnce(Slot) -> Result<Filled, E>,
@@ -169,6 +170,7 @@ pub(crate) struct Slot {
 pub(crate) struct Filled(Slot);
 
 impl Filled {
+    #[inline]
     pub(crate) fn keep(self) {
         std::mem::forget(self);
     }
@@ -201,16 +203,19 @@ impl Slot {
         Self { ty, at }
     }
 
+    #[inline]
     pub(crate) fn scalar(self, value: &Value, exact: bool) -> Result<Filled, Error> {
         let Shape::Scalar(scalar) = self.ty.shape() else { unreachable!() };
         // SAFETY: the slot is of this scalar's type.
         unsafe { scalar.write(value, exact, self.at) }.map(|()| Filled(self))
     }
 
-    pub(crate) fn dynamic(self, value: Value) -> Filled {
-        assert!(self.ty.is::<Value>());
+    /// Moves in a value of the slot's own type.
+    #[inline]
+    pub(crate) fn put<T: 'static>(self, value: T) -> Filled {
+        assert!(self.ty.is::<T>());
         // SAFETY: the type is checked.
-        unsafe { self.at.cast::<Value>().write(value) };
+        unsafe { self.at.cast::<T>().write(value) };
         Filled(self)
     }
 
@@ -254,6 +259,7 @@ impl Slot {
     }
 
     /// Starts on a struct, or on a variant of an enum.
+    #[inline]
     pub(crate) fn record(self, variant: Option<usize>) -> Unfinished {
         let (record, variant) = match (self.ty.shape(), variant) {
             (Shape::Struct(record), None) => (record, None),
@@ -263,8 +269,7 @@ impl Slot {
             }
             _ => unreachable!(),
         };
-        let given = vec![false; record.fields().len()];
-        Unfinished { slot: self, record, variant, given, unknown: Vec::new() }
+        Unfinished { slot: self, record, variant, given: Given::default(), unknown: Vec::new() }
     }
 
     /// The type's `Default`, or else a value made of the defaults of its parts.
@@ -302,9 +307,33 @@ impl Slot {
 /// `at` is a value of `ty` that nothing else borrows.
 pub(crate) unsafe fn run_hooks(ty: &Type, at: *mut u8) -> Result<(), Error> {
     let bases = if let Shape::Struct(record) = ty.shape() { record.bases() } else { &[] };
+    if bases.is_empty() && !ty.has_after_load() {
+        return Ok(());
+    }
     let mut owners = bases.iter().rev().copied().chain([(0, ty)]);
     // SAFETY: each base lies at its offset within the value.
     owners.try_for_each(|(offset, ty)| unsafe { ty.after_load(at.add(offset)) })
+}
+
+/// A set of field indices, which allocates only for those past the 64th.
+#[derive(Default)]
+struct Given {
+    count: usize,
+    early: u64,
+    late: Vec<usize>,
+}
+
+impl Given {
+    #[inline]
+    fn has(&self, index: usize) -> bool {
+        if index < 64 { self.early >> index & 1 == 1 } else { self.late.contains(&index) }
+    }
+
+    #[inline]
+    fn add(&mut self, index: usize) {
+        self.count += 1;
+        if index < 64 { self.early |= 1 << index } else { self.late.push(index) }
+    }
 }
 
 /// A struct or variant whose fields arrive in any order.
@@ -312,11 +341,12 @@ pub(crate) struct Unfinished {
     slot: Slot,
     pub(crate) record: &'static Record,
     variant: Option<(&'static Variant, Allocation)>,
-    given: Vec<bool>,
+    given: Given,
     pub(crate) unknown: Vec<(Name, Value)>,
 }
 
 impl Unfinished {
+    #[inline]
     fn start(&self) -> *mut u8 {
         self.variant.as_ref().map_or(self.slot.at, |(_, payload)| payload.start())
     }
@@ -337,37 +367,55 @@ impl Unfinished {
         }
     }
 
+    #[inline]
     pub(crate) fn check_vacant(&self, index: usize) -> Result<(), Error> {
-        match self.given[index] {
+        match self.given.has(index) {
             true => Err(Error::duplicate_field(self.record.fields()[index].name())),
             false => Ok(()),
         }
     }
 
     /// Fills a field that is [vacant](Self::check_vacant).
+    #[inline]
     pub(crate) fn field<E>(
         &mut self,
         index: usize,
         fill: impl FnOnce(Slot) -> Result<Filled, E>,
     ) -> Result<(), E> {
-        assert!(!self.given[index]);
+        assert!(!self.given.has(index));
         let field = &self.record.fields()[index];
         let slot = Slot { ty: field.ty(), at: self.start().wrapping_add(field.offset()) };
         fill(slot)?.keep();
-        self.given[index] = true;
+        self.given.add(index);
         Ok(())
     }
 
     pub(crate) fn given(&self, index: usize) -> &dyn Reflect {
-        assert!(self.given[index]);
+        assert!(self.given.has(index));
         let field = &self.record.fields()[index];
         // SAFETY: the field is filled.
         unsafe { field.ty().value_at(self.start().add(field.offset())) }
     }
 
+    #[inline]
+    pub(crate) fn is_whole(&self) -> bool {
+        self.given.count == self.record.fields().len()
+    }
+
+    /// The index of the field that data in order has next, if that is vacant and has this name.
+    #[inline]
+    pub(crate) fn next_if_named(&self, name: &str) -> Option<usize> {
+        let index = self.given.count;
+        let next = self.record.fields().get(index)?.name();
+        // Names are too short to be worth a call to `memcmp`.
+        let is_named =
+            next.len() == name.len() && next.bytes().zip(name.bytes()).all(|(a, b)| a == b);
+        (is_named && !self.given.has(index)).then_some(index)
+    }
+
     pub(crate) fn missing(&self) -> impl Iterator<Item = &'static Field> {
-        let fields = self.record.fields().iter().zip(&self.given);
-        fields.filter_map(|(field, given)| (!given).then_some(field))
+        let fields = self.record.fields().iter().enumerate();
+        fields.filter_map(|(index, field)| (!self.given.has(index)).then_some(field))
     }
 
     /// Gives the other fields their defaults, and runs the hooks.
@@ -376,11 +424,11 @@ impl Unfinished {
         // SAFETY: the defaults fill just the members that were not given, which makes the record
         // whole. From then on the value, and not `self`, owns the fields.
         unsafe {
-            if self.given.contains(&false) || !self.record.hidden.is_empty() {
-                Defaults::new(self.record, owner, &self.given)
+            if !self.is_whole() || !self.record.hidden.is_empty() {
+                Defaults::new(self.record, owner, |index| self.given.has(index))
                     .write_at_depth(self.start(), depth)?;
             }
-            self.given.clear();
+            self.given = Given::default();
             if let Some(offset) = self.record.unknown_fields_offset() {
                 let kept = &mut *self.start().add(offset).cast::<UnknownFields>();
                 kept.0 = std::mem::take(&mut self.unknown);
@@ -395,9 +443,11 @@ impl Unfinished {
 
 impl Drop for Unfinished {
     fn drop(&mut self) {
-        for (field, _) in self.record.fields().iter().zip(&self.given).filter(|(_, given)| **given)
-        {
-            if let Some(drop) = field.member.drop {
+        if self.given.count == 0 {
+            return;
+        }
+        for (index, field) in self.record.fields().iter().enumerate() {
+            if let Some(drop) = field.member.drop.filter(|_| self.given.has(index)) {
                 // SAFETY: the field was given, and the record never became whole.
                 unsafe { drop(self.start().add(field.offset())) };
             }

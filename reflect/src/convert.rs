@@ -23,6 +23,7 @@ pub struct Converter<'a> {
     pub check_ranges: bool,
     /// How many more bytes [`Converter::convert`] may allocate for items and boxes. When one would
     /// pass this, it fails and leaves `Some(0)`.
+    #[doc(hidden)]
     pub memory_left: Option<usize>,
     /// What has been defaulted, dropped or kept so far.
     pub report: Report,
@@ -51,6 +52,7 @@ impl Converter<'_> {
     /// # Safety
     ///
     /// `at` has room for a value of `ty`.
+    #[doc(hidden)]
     pub unsafe fn convert_at(
         &mut self,
         ty: &'static Type,
@@ -62,6 +64,7 @@ impl Converter<'_> {
     }
 
     /// The type that a boxed trait object names, or `None` if it is unknown and the box can keep it.
+    #[doc(hidden)]
     pub fn object_type(
         &mut self,
         shape: &ObjectShape,
@@ -85,7 +88,7 @@ impl Converter<'_> {
         let mismatch = |value: &Value| Error::mismatch(ty, value.describe());
         match ty.shape() {
             Shape::Scalar(_) => slot.scalar(bare(value), self.exact),
-            Shape::Dynamic => Ok(slot.dynamic(value.clone())),
+            Shape::Dynamic => Ok(slot.put(value.clone())),
             Shape::Struct(_) => self.record(slot.record(None), value, deeper(depth)?),
             Shape::Pointer(pointer) => self.wrap(slot, pointer.inner(), value, depth),
             Shape::Adapter(adapter) => self.wrap(slot, adapter.stored(), value, depth),
@@ -212,7 +215,7 @@ impl Converter<'_> {
         depth: usize,
     ) -> Result<Filled, Error> {
         let record = unfinished.record;
-        let is_fields = value.as_tuple().is_some() || *value == Value::UNIT;
+        let is_fields = value.as_tuple().is_some() || value.is_unit();
         if record.is_newtype() && !is_fields {
             self.field(&mut unfinished, 0, value, depth)?;
             return self.finish(unfinished, depth);
@@ -284,23 +287,27 @@ impl Converter<'_> {
         name: &str,
     ) -> Result<Destination, Error> {
         let record = unfinished.record;
-        let (destination, change) = match record.position(name) {
-            Some(index) => {
-                return unfinished.check_vacant(index).map(|()| Destination::Field(index));
-            }
-            None if record.unknown_fields_offset().is_some() => {
-                (Destination::Keep, ChangeKind::Kept)
-            }
-            None if self.drop_unknown_fields && record.may_drop(name) => {
-                (Destination::Drop, ChangeKind::Dropped)
-            }
-            None => return Err(record.no_such_field(name)),
-        };
+        let (destination, change) =
+            match unfinished.next_if_named(name).or_else(|| record.position(name)) {
+                Some(index) => {
+                    return unfinished.check_vacant(index).map(|()| Destination::Field(index));
+                }
+                None if record.unknown_fields_offset().is_some() => {
+                    (Destination::Keep, ChangeKind::Kept)
+                }
+                None if self.drop_unknown_fields && record.may_drop(name) => {
+                    (Destination::Drop, ChangeKind::Dropped)
+                }
+                None => return Err(record.no_such_field(name)),
+            };
         self.report.add(change, &unfinished.label(name), 1);
         Ok(destination)
     }
 
     pub(crate) fn finish(&mut self, unfinished: Unfinished, depth: usize) -> Result<Filled, Error> {
+        if unfinished.is_whole() {
+            return unfinished.finish(depth);
+        }
         for field in unfinished.missing() {
             if unfinished.record.is_vector() {
                 return Err(ErrorKind::MissingComponent(field.name().clone()).into());

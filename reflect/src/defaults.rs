@@ -30,12 +30,16 @@ struct Donor {
 }
 
 impl Defaults {
-    /// Plans for a record of which `given[i]` tells whether field `i` has a value. `owner` is the
+    /// Plans for a record of which `given(i)` tells whether field `i` has a value. `owner` is the
     /// record's struct, or `None` for a variant.
-    pub fn new(record: &'static Record, owner: Option<&'static Type>, given: &[bool]) -> Self {
+    pub fn new(
+        record: &'static Record,
+        owner: Option<&'static Type>,
+        given: impl Fn(usize) -> bool,
+    ) -> Self {
         let mut plan = Self { from_types: Vec::new(), made: Vec::new(), donors: Vec::new() };
         for (index, member) in record.members().enumerate() {
-            if given.get(index) == Some(&true) {
+            if index < record.fields().len() && given(index) {
                 continue;
             }
             let bases = member.within.iter().map(|&base| (Some(base), record.bases[base]));

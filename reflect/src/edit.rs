@@ -19,6 +19,8 @@ pub(crate) struct Editor<'a> {
     /// Structs whose setters were bypassed, outermost first. Their skipped fields may be out of
     /// step, so their `after_load` hooks run once the patch has moved on from them.
     stale: Vec<Vec<Value>>,
+    /// Whether the last of `undo` restores a whole dynamic value, and so all edits within it.
+    ends_with_whole: bool,
 }
 
 /// What is left to do of one edit.
@@ -41,11 +43,12 @@ enum Task<'a> {
 impl<'a> Editor<'a> {
     pub(crate) fn new(registry: Option<&'a Registry>) -> Self {
         let converter = Converter { registry, ..Converter::default() };
-        Self { converter, stored: false, at: Vec::new(), undo: Vec::new(), stale: Vec::new() }
+        let (at, undo, stale) = Default::default();
+        Self { converter, stored: false, at, undo, stale, ends_with_whole: false }
     }
 
-    pub(crate) fn apply(mut self, patch: &Patch, root: &mut dyn Reflect) -> Result<Patch, Error> {
-        let applied = self.edits(&patch.edits, root);
+    pub(crate) fn apply(mut self, edits: &[Edit], root: &mut dyn Reflect) -> Result<Patch, Error> {
+        let applied = self.edits(edits, root);
         let mut edits = std::mem::take(&mut self.undo);
         edits.reverse();
         if applied.is_err() {
@@ -85,8 +88,17 @@ impl<'a> Editor<'a> {
     }
 
     fn record(&mut self, step: Option<&Value>, action: Action) {
-        let path = Path(self.at.iter().chain(step).cloned().collect());
-        self.undo.push(Edit { path, action, stored: true });
+        if !self.is_restored_already(self.at.len() + usize::from(step.is_some())) {
+            let path = Path(self.at.iter().chain(step).cloned().collect());
+            self.undo.push(Edit { path, action, stored: true });
+            self.ends_with_whole = false;
+        }
+    }
+
+    /// Whether the inverse covers a place that is this many steps down the present way.
+    fn is_restored_already(&self, steps: usize) -> bool {
+        let whole = self.undo.last().filter(|_| self.ends_with_whole);
+        whole.is_some_and(|it| it.path.0.len() < steps && self.at.starts_with(&it.path.0))
     }
 
     fn down(
@@ -163,6 +175,7 @@ impl<'a> Editor<'a> {
         let mark = self.undo.len();
         let result = self.walk(&mut *copy, job);
         self.undo.truncate(mark);
+        self.ends_with_whole = false;
         result.map(|()| copy)
     }
 
@@ -258,11 +271,12 @@ impl<'a> Editor<'a> {
                 setter(fields.declarer(index), copy)
             });
             for Edit { path, action, stored } in
-                crate::diff::typed(fields.owner(), &before)?.into_iter().rev()
+                crate::diff::to_value(fields.owner(), &before)?.into_iter().rev()
             {
                 let path = Path([&self.at[..], &path.0].concat());
                 self.undo.push(Edit { path, action, stored });
             }
+            self.ends_with_whole = false;
             return outcome;
         }
         self.down(&name, |editor| editor.walk(fields.stored(index), job))
@@ -358,7 +372,8 @@ impl<'a> Editor<'a> {
         // An insertion cannot say where among the keys it goes, so the inverse is the whole value.
         let is_keyed = !matches!(whole.container(), Value::List(_));
         let loses_order = is_keyed && job.steps.is_empty() && matches!(job.task, Task::Remove);
-        let before = loses_order.then(|| whole.clone());
+        let is_needed = loses_order && !self.is_restored_already(self.at.len() + 1);
+        let before = is_needed.then(|| whole.clone());
 
         let mut container = whole;
         while let Value::Option(Some(inner)) | Value::Variant(_, inner) | Value::Object(_, inner) =
@@ -382,7 +397,10 @@ impl<'a> Editor<'a> {
                     _ => unreachable!("it has a position"),
                 };
                 match before {
-                    Some(before) => self.record(None, Action::Set(before)),
+                    Some(before) => {
+                        self.record(None, Action::Set(before));
+                        self.ends_with_whole = true;
+                    }
                     None => self.record(Some(step), Action::Insert(removed)),
                 }
             }
@@ -406,7 +424,9 @@ impl<'a> Editor<'a> {
         }
         let before = (*target).to_value()?;
         let outcome = run_hooks(target);
-        crate::diff::typed(target, &before)?.iter().try_for_each(|edit| self.edit(edit, target))?;
+        crate::diff::to_value(target, &before)?
+            .iter()
+            .try_for_each(|edit| self.edit(edit, target))?;
         outcome
     }
 }

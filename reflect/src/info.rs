@@ -36,6 +36,7 @@ pub struct Type {
     pub(crate) drop: Dropper,
     pub(crate) default: Option<Maker>,
     after_load: Option<Hook>,
+    is_all_stored: OnceLock<bool>,
 }
 
 struct Names {
@@ -186,7 +187,19 @@ impl Type {
         Converter::default().convert(self, value)
     }
 
+    /// Whether neither this struct nor one directly within it has a skipped field or a hook.
+    pub(crate) fn is_all_stored(&self) -> bool {
+        let Shape::Struct(record) = &self.shape else { return true };
+        *self.is_all_stored.get_or_init(|| {
+            let mut owners = record.bases.iter().map(|&(_, base)| base).chain([self]);
+            record.hidden.is_empty()
+                && !owners.any(Self::has_after_load)
+                && record.fields().iter().all(|field| field.ty().is_all_stored())
+        })
+    }
+
     /// Whether the type has an `after_load` hook of its own.
+    #[doc(hidden)]
     pub fn has_after_load(&self) -> bool {
         self.after_load.is_some()
     }
@@ -196,11 +209,13 @@ impl Type {
     /// # Safety
     ///
     /// `at` is a value of this type that nothing else borrows.
+    #[doc(hidden)]
     pub unsafe fn after_load(&self, at: *mut u8) -> Result<(), Error> {
         self.after_load.map_or(Ok(()), |hook| hook(at))
     }
 
     /// The function that drops a value of this type in place, unless there is nothing to drop.
+    #[doc(hidden)]
     pub fn drop_fn(&self) -> Option<unsafe fn(*mut u8)> {
         self.drop
     }
@@ -210,6 +225,7 @@ impl Type {
     /// # Safety
     ///
     /// `at` is a value of this type, borrowed for `'a`.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn value_at<'a>(&self, at: *const u8) -> &'a dyn Reflect {
         // SAFETY: the caller's promise.
@@ -278,6 +294,7 @@ impl<T: Reflect> TypeBuilder<T> {
             drop: dropper::<T>(),
             default: None,
             after_load: None,
+            is_all_stored: OnceLock::new(),
         };
         // SAFETY: both casts keep the address.
         let mut builder = unsafe {

@@ -56,7 +56,9 @@ pub mod prelude {
     pub use crate::{AsReflect, Reflect, ReflectExt};
 }
 
-/// For authors of formats, who build values in place. See also the unsafe methods of each [`Shape`].
+/// What `jogak-serialize` needs to read and build values in place, together with the hidden methods of
+/// [`Type`], [`Record`] and each [`Shape`]. Not a stable interface.
+#[doc(hidden)]
 pub mod raw {
     pub use crate::build::{Allocation, Buffer};
     pub use crate::defaults::Defaults;
@@ -74,6 +76,7 @@ pub mod __private {
     pub use crate::info::{TypeBuilder, intern};
     pub use crate::object::object_type;
     pub use crate::record::declare::{Bounds, FieldBuilder, Owned, RecordBuilder};
+    pub use crate::record::flatten::{FieldNames, NamedFields};
     pub use crate::registry::Linked;
 }
 

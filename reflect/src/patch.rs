@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::edit::Editor;
-use crate::{Error, Path, Reflect, ReflectExt, Registry, Value};
+use crate::{Error, Path, Reflect, Registry, Value};
 
 /// Edits that are applied together or not at all. A patch is reflected and implements serde's
 /// traits, so it can be saved or sent.
@@ -84,20 +84,18 @@ impl Patch {
         self
     }
 
-    /// The patch that turns the stored state of `from` into that of `to`.
+    /// The patch that turns the stored state of `from` into that of `to`. Items that are
+    /// inserted into a list or removed from it become such edits, and indices count in `from`.
     pub fn diff(from: &dyn Reflect, to: &dyn Reflect) -> Result<Self, Error> {
         if from.reflect_type() != to.reflect_type() {
             return Err(Error::mismatch(from.reflect_type(), to.reflect_type()));
         }
-        match (from.downcast_ref(), to.downcast_ref()) {
-            (Some(before), Some(after)) => Ok(Self { edits: crate::diff::values(before, after) }),
-            _ => Self::diff_to_value(from, &to.to_value()?),
-        }
+        Ok(Self { edits: crate::diff::between(from, to)? })
     }
 
-    /// The patch that gives `from` the stored state `to`, as [`ReflectExt::to_value`] returns it.
+    /// The patch that gives `from` the stored state `to`, as [`to_value`](crate::ReflectExt::to_value) returns it.
     pub fn diff_to_value(from: &dyn Reflect, to: &Value) -> Result<Self, Error> {
-        Ok(Self { edits: crate::diff::typed(from, to)? })
+        Ok(Self { edits: crate::diff::to_value(from, to)? })
     }
 
     /// The same edits, made through setters and within ranges.
@@ -109,7 +107,7 @@ impl Patch {
     /// Applies every edit, and returns the patch that restores the stored state exactly, whatever
     /// the setters did to their structs. On an error the stored state is as it was.
     pub fn apply(&self, target: &mut dyn Reflect) -> Result<Patch, Error> {
-        Editor::new(None).apply(self, target)
+        Editor::new(None).apply(&self.edits, target)
     }
 
     /// Like [`Patch::apply`], finding the types of boxed trait objects in `registry`.
@@ -118,7 +116,7 @@ impl Patch {
         target: &mut dyn Reflect,
         registry: &Registry,
     ) -> Result<Patch, Error> {
-        Editor::new(Some(registry)).apply(self, target)
+        Editor::new(Some(registry)).apply(&self.edits, target)
     }
 }
 

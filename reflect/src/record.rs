@@ -1,6 +1,7 @@
 //! The fields of structs and of enum variants.
 
 pub(crate) mod declare;
+pub(crate) mod flatten;
 
 use std::alloc::Layout;
 use std::fmt;
@@ -99,11 +100,13 @@ impl Record {
     }
 
     /// Whether the fields have numbers for names.
+    #[inline]
     pub fn is_tuple(&self) -> bool {
         self.fields.first().is_some_and(|field| &*field.name == "0")
     }
 
     /// Whether this is a tuple of one field, which text formats write as that field alone.
+    #[inline]
     pub fn is_newtype(&self) -> bool {
         self.fields.len() == 1 && self.is_tuple()
     }
@@ -115,17 +118,20 @@ impl Record {
     }
 
     /// The offset and type of each flattened base, outer ones before those they hold.
+    #[doc(hidden)]
     pub fn bases(&self) -> &[(usize, &'static Type)] {
         &self.bases
     }
 
     /// Where the struct keeps its [`UnknownFields`], if it does.
+    #[doc(hidden)]
     pub fn unknown_fields_offset(&self) -> Option<usize> {
         self.unknown_fields
     }
 
     /// Whether a field that only the data has may be left out. A tuple's may not: the items after a
     /// removed one would silently change places.
+    #[doc(hidden)]
     pub fn may_drop(&self, name: &str) -> bool {
         let is_position = name.bytes().all(|byte| byte.is_ascii_digit());
         self.fields.is_empty() || !self.is_positional() && !is_position
@@ -137,6 +143,7 @@ impl Record {
 
     /// Whether data of the form `Wrapper(x)` is read from `x`. Tuples take `x` as their first
     /// field instead, and a record with no fields drops it.
+    #[doc(hidden)]
     pub fn takes_inside_of_newtype(&self) -> bool {
         self.position("0").is_none() && !self.fields.is_empty()
     }
@@ -153,6 +160,7 @@ impl Record {
 
 impl Field {
     /// The name in paths and files.
+    #[inline]
     pub fn name(&self) -> &Name {
         &self.name
     }
@@ -194,6 +202,7 @@ impl Field {
     }
 
     /// Bytes from the start of the struct, or of a variant's [payload](Variant::payload).
+    #[doc(hidden)]
     #[inline]
     pub fn offset(&self) -> usize {
         self.member.offset
@@ -233,6 +242,7 @@ impl Variant {
     }
 
     /// The layout of the tuple in which the fields are gathered before the enum is made.
+    #[doc(hidden)]
     #[inline]
     pub fn payload(&self) -> Layout {
         self.payload
@@ -243,6 +253,7 @@ impl Variant {
     /// # Safety
     ///
     /// `payload` holds every field, given up by the caller. `at` has room for the enum.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn assemble(&self, payload: *mut u8, at: *mut u8) {
         (self.assemble)(payload, at);

@@ -1,7 +1,7 @@
 //! Looking types and functions up by name.
 
 use std::any::TypeId;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasherDefault;
 use std::sync::OnceLock;
 
@@ -92,11 +92,9 @@ impl Registry {
             }
         }
         new.into_iter().for_each(|ty| self.add_type(ty));
-        for function in &other.functions {
-            if self.functions.iter().all(|ours| ours.key() != function.key()) {
-                self.functions.push(function.clone());
-            }
-        }
+        let ours: HashSet<_> = self.functions().map(Function::key).collect();
+        let new = Vec::from_iter(other.functions().filter(|it| !ours.contains(&it.key())).cloned());
+        self.functions.extend(new);
         different
     }
 

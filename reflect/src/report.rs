@@ -47,6 +47,7 @@ impl Report {
     }
 
     /// Notes a change that happened `count` times.
+    #[doc(hidden)]
     pub fn add(&mut self, kind: ChangeKind, name: &str, count: usize) {
         let names = &mut self.0[kind as usize];
         match names.get_mut(name) {

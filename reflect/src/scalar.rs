@@ -14,6 +14,7 @@ macro_rules! scalars {
 
         impl Scalar {
             /// The name of the Rust type.
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => stringify!($type),)*
@@ -30,11 +31,30 @@ macro_rules! scalars {
                 }
             }
 
+            /// Whether two values are equal, floats by their bits.
+            ///
+            /// # Safety
+            ///
+            /// Both are values of this type.
+            #[inline]
+            pub(crate) unsafe fn same(self, a: *const u8, b: *const u8) -> bool {
+                let bits = match self {
+                    Self::F32 => Self::U32,
+                    Self::F64 => Self::U64,
+                    other => other,
+                };
+                match bits {
+                    // SAFETY: the caller's promise. A float is laid out as the integer of its width.
+                    $(Self::$variant => unsafe { *a.cast::<$type>() == *b.cast::<$type>() },)*
+                }
+            }
+
             /// Converts a value to this type. With `exact`, a float is never rounded.
             ///
             /// # Safety
             ///
             /// `at` has room for a value of this type.
+            #[doc(hidden)]
             #[inline]
             pub unsafe fn write(self, value: &Value, exact: bool, at: *mut u8) -> Result<(), Error> {
                 let written = match self {

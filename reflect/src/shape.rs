@@ -1,4 +1,4 @@
-//! What types are made of. The unsafe methods serve formats that read and build values in place.
+//! What types are made of. The hidden, unsafe methods serve `jogak-serialize`.
 //!
 //! Each function pointer here is private, and is called only by the unsafe method of its name.
 
@@ -77,6 +77,7 @@ impl EnumShape {
     /// # Safety
     ///
     /// `at` is a value of this enum.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn active(&self, at: *const u8) -> usize {
         (self.active)(at)
@@ -87,6 +88,7 @@ impl EnumShape {
     /// # Safety
     ///
     /// `at` is a value of this enum, whose variant has a field of that index.
+    #[doc(hidden)]
     pub unsafe fn field_offset(&self, at: *const u8, field: usize) -> usize {
         (self.locate)(at, field)
     }
@@ -113,6 +115,7 @@ impl Wrapper {
     /// # Safety
     ///
     /// `at` is a value of this type.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn get(&self, at: *const u8) -> Option<*const u8> {
         // SAFETY: the caller's promise.
@@ -125,6 +128,7 @@ impl Wrapper {
     ///
     /// `inner` is a value of the inner type, given up by the caller, and is `None` only for an
     /// `Option`. `at` has room for the wrapper.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn wrap(&self, inner: Option<*mut u8>, at: *mut u8) {
         // SAFETY: the caller's promise.
@@ -159,6 +163,7 @@ impl ListShape {
     /// # Safety
     ///
     /// `at` is a value of this type.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn slice(&self, at: *const u8) -> Option<(*const u8, usize)> {
         // SAFETY: the caller's promise.
@@ -170,6 +175,7 @@ impl ListShape {
     /// # Safety
     ///
     /// `at` is a value of this type, borrowed for `'a`.
+    #[doc(hidden)]
     pub unsafe fn items<'a>(&self, at: *const u8) -> List<'a> {
         // SAFETY: the caller's promise.
         List(unsafe { &*(self.as_list)(at.cast_mut()) })
@@ -180,6 +186,7 @@ impl ListShape {
     /// # Safety
     ///
     /// `items` is of the item type, and `at` has room for the list.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn collect(&self, items: Buffer, at: *mut u8) -> Result<(), Error> {
         if let Some(expected) = self.fixed_len.filter(|&len| len != items.len()) {
@@ -223,6 +230,7 @@ impl MapShape {
     /// # Safety
     ///
     /// `at` is a value of this type, borrowed for `'a`.
+    #[doc(hidden)]
     pub unsafe fn entries<'a>(&self, at: *const u8) -> Map<'a> {
         // SAFETY: the caller's promise.
         Map(unsafe { &*(self.as_map)(at.cast_mut()) })
@@ -233,6 +241,7 @@ impl MapShape {
     /// # Safety
     ///
     /// The buffers are of the key and value types, and `at` has room for the map.
+    #[doc(hidden)]
     pub unsafe fn collect(&self, keys: Buffer, values: Buffer, at: *mut u8) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         let distinct = unsafe { (self.collect)(keys, values, at) };
@@ -258,6 +267,7 @@ impl AdapterShape {
     /// # Safety
     ///
     /// `at` is a value of this type.
+    #[doc(hidden)]
     pub unsafe fn store(&self, at: *const u8) -> Result<Box<dyn Reflect>, Error> {
         // SAFETY: the caller's promise.
         unsafe { (self.store)(at) }
@@ -268,6 +278,7 @@ impl AdapterShape {
     /// # Safety
     ///
     /// `stored` is a value of the stored type, given up by the caller. `at` has room for this type.
+    #[doc(hidden)]
     pub unsafe fn load(&self, stored: *mut u8, at: *mut u8) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { (self.load)(stored, at) }
@@ -295,7 +306,7 @@ impl ObjectShape {
     }
 
     /// Whether the box can keep an object of an unknown type, as a [`Value::Object`].
-    pub fn keeps_unknown(&self) -> bool {
+    pub(crate) fn keeps_unknown(&self) -> bool {
         self.accepts(Value::type_info())
     }
 
@@ -304,6 +315,7 @@ impl ObjectShape {
     /// # Safety
     ///
     /// `at` is a value of this type, borrowed for `'a`.
+    #[doc(hidden)]
     pub unsafe fn get<'a>(&self, at: *const u8) -> &'a dyn Reflect {
         // SAFETY: the caller's promise.
         unsafe { &*(self.get)(at) }
@@ -314,6 +326,7 @@ impl ObjectShape {
     /// # Safety
     ///
     /// `at` has room for the box.
+    #[doc(hidden)]
     pub unsafe fn put(&self, object: Box<dyn Reflect>, at: *mut u8) -> Result<(), Error> {
         let found = (*object).reflect_type();
         // SAFETY: the caller's promise.

@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 
+use crate::edit::Editor;
 use crate::{Action, Edit, Error, Patch, Reflect, Registry};
 
 /// The history of the patches applied to one value.
@@ -28,7 +29,8 @@ pub struct UndoStack {
 
 struct Step {
     label: String,
-    inverse: Patch,
+    /// Amendments go in front.
+    inverse: VecDeque<Edit>,
 }
 
 impl Default for UndoStack {
@@ -45,7 +47,7 @@ impl UndoStack {
         patch: &Patch,
         target: &mut dyn Reflect,
     ) -> Result<(), Error> {
-        let inverse = self.run(patch, target)?;
+        let inverse = run(&self.registry, &patch.edits, target)?;
         self.undone.clear();
         self.done.push_back(Step { label: label.into(), inverse });
         self.done.drain(..self.done.len().saturating_sub(self.limit));
@@ -58,29 +60,29 @@ impl UndoStack {
         if self.done.is_empty() || !self.undone.is_empty() {
             return self.apply("", patch, target);
         }
-        let newer = self.run(patch, target)?.edits;
-        let older = &mut self.done.back_mut().expect("it is not empty").inverse.edits;
+        let newer = run(&self.registry, &patch.edits, target)?;
+        let older = &mut self.done.back_mut().expect("it is not empty").inverse;
         // A drag sets the same places again and again, and only their first values matter.
         let is_set = |edit: &Edit| matches!(edit.action, Action::Set(_));
         let repeats = |(a, b): (&Edit, &Edit)| a.path == b.path && is_set(a) && is_set(b);
         if newer.len() > older.len() || !newer.iter().zip(&*older).all(repeats) {
-            older.splice(..0, newer);
+            newer.into_iter().rev().for_each(|edit| older.push_front(edit));
         }
         Ok(())
     }
 
     /// Takes back the last step. Returns false if there is none.
     pub fn undo(&mut self, target: &mut dyn Reflect) -> Result<bool, Error> {
-        let Some(step) = self.done.back() else { return Ok(false) };
-        let inverse = self.run(&step.inverse, target)?;
+        let Some(step) = self.done.back_mut() else { return Ok(false) };
+        let inverse = run(&self.registry, step.inverse.make_contiguous(), target)?;
         self.undone.extend(self.done.pop_back().map(|step| Step { inverse, ..step }));
         Ok(true)
     }
 
     /// Makes the last undone step again. Returns false if there is none.
     pub fn redo(&mut self, target: &mut dyn Reflect) -> Result<bool, Error> {
-        let Some(step) = self.undone.last() else { return Ok(false) };
-        let inverse = self.run(&step.inverse, target)?;
+        let Some(step) = self.undone.last_mut() else { return Ok(false) };
+        let inverse = run(&self.registry, step.inverse.make_contiguous(), target)?;
         self.done.extend(self.undone.pop().map(|step| Step { inverse, ..step }));
         Ok(true)
     }
@@ -100,11 +102,12 @@ impl UndoStack {
         self.done.clear();
         self.undone.clear();
     }
+}
 
-    fn run(&self, patch: &Patch, target: &mut dyn Reflect) -> Result<Patch, Error> {
-        match &self.registry {
-            Some(registry) => patch.apply_with(target, registry),
-            None => patch.apply(target),
-        }
-    }
+fn run(
+    registry: &Option<Registry>,
+    edits: &[Edit],
+    target: &mut dyn Reflect,
+) -> Result<VecDeque<Edit>, Error> {
+    Editor::new(registry.as_ref()).apply(edits, target).map(|inverse| inverse.edits.into())
 }

@@ -106,6 +106,10 @@ impl Value {
         items.iter().chain(entries).chain(fields.iter().map(|(_, value)| value)).chain(self.inner())
     }
 
+    pub(crate) fn is_unit(&self) -> bool {
+        matches!(self, Self::Struct(fields) if fields.is_empty())
+    }
+
     /// What an option, a variant or an object holds. Paths see through these.
     pub(crate) fn inner(&self) -> Option<&Value> {
         match self {
@@ -218,7 +222,15 @@ impl PartialOrd for Value {
 
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        // Equality of names stops at a shared pointer, and that of lists at their lengths.
+        match (self, other) {
+            (Self::F32(a), Self::F32(b)) => a.to_bits() == b.to_bits(),
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Struct(a), Self::Struct(b)) => a == b,
+            (Self::Map(a), Self::Map(b)) => a == b,
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 

@@ -127,7 +127,7 @@ pub struct Fields<'a> {
     record: &'static Record,
 }
 
-fn address(value: &dyn Reflect) -> *const u8 {
+pub(crate) fn address(value: &dyn Reflect) -> *const u8 {
     (&raw const *value).cast()
 }
 
@@ -314,7 +314,8 @@ impl dyn Reflect {
     /// Skipped fields of this struct, and of structs directly within it, keep their values.
     pub fn assign(&mut self, mut from: Box<dyn Reflect>) -> Result<(), Error> {
         fn take(to: &mut dyn Reflect, from: &mut dyn Reflect) -> Result<(), Error> {
-            let Shape::Struct(record) = (*to).reflect_type().shape() else {
+            let ty = (*to).reflect_type();
+            let (Shape::Struct(record), false) = (ty.shape(), ty.is_all_stored()) else {
                 swap(to, from);
                 return Ok(());
             };
@@ -355,8 +356,11 @@ pub(crate) fn to_value(value: &dyn Reflect, depth: usize) -> Result<Value, Error
         View::Option(inner) => Value::Option(inner.map(child).transpose()?.map(Box::new)),
         View::Inner(inner) => child(&*inner)?,
         View::List(list) => {
-            let item = |(index, item)| child(item).map_err(|error| error.inside(index));
-            Value::List(list.iter().enumerate().map(item).collect::<Result<_, _>>()?)
+            let mut items = Vec::with_capacity(list.len());
+            for item in list.iter() {
+                items.push(child(item).map_err(|error| error.inside(items.len()))?);
+            }
+            Value::List(items)
         }
         View::Map(map) => Value::Map(sorted(map.iter().map(|(k, v)| Ok((child(k)?, child(v)?))))?),
         View::Set(set) => Value::Set(sorted(set.iter().map(|(key, _)| child(key)))?),
@@ -370,7 +374,9 @@ pub(crate) fn to_value(value: &dyn Reflect, depth: usize) -> Result<Value, Error
     })
 }
 
-fn sorted<T: Ord>(items: impl Iterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
+pub(crate) fn sorted<T: Ord>(
+    items: impl Iterator<Item = Result<T, Error>>,
+) -> Result<Vec<T>, Error> {
     let mut items = items.collect::<Result<Vec<_>, _>>()?;
     items.sort_unstable();
     Ok(items)

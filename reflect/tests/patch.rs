@@ -320,3 +320,56 @@ fn nesting_is_limited() {
     let deep = (0..300).fold(Hollow(None), |inner, _| Hollow(Some(inner.into())));
     assert_eq!(deep.to_value().unwrap_err().kind(), &ErrorKind::TooDeep);
 }
+
+#[test]
+fn a_dynamic_value_in_a_binary_format_is_limited_too() {
+    let nested = |depth| (0..depth).fold(Value::default(), |inner, _| Some(inner).into());
+    let read = |bytes: &[u8]| postcard::from_bytes::<Value>(bytes);
+    let one_level = &postcard::to_allocvec(&nested(1)).unwrap()[..2];
+    assert!(read(&one_level.repeat(100_000)).is_err());
+    assert_eq!(read(&postcard::to_allocvec(&nested(200)).unwrap()), Ok(nested(200)));
+}
+
+#[test]
+fn a_difference_follows_items_that_have_shifted() {
+    let rng = &mut Rng::with_seed(3);
+    for round in 0..300 {
+        let distinct = [2, 1 << 30][round % 2];
+        let from: Vec<u32> = (0..rng.usize(..400)).map(|_| rng.u32(..distinct)).collect();
+        let (mut to, changes) = (from.clone(), rng.usize(..6));
+        for _ in 0..changes {
+            match (rng.u8(..3), rng.usize(..=to.len())) {
+                (0, at) if at < to.len() => drop(to.remove(at)),
+                (1, at) if at < to.len() => to[at] = rng.u32(..distinct),
+                (_, at) => to.insert(at, rng.u32(..distinct)),
+            }
+        }
+        let patch = Patch::diff(&from, &to).unwrap();
+        assert_eq!(Patch::diff_to_value(&from, &to.to_value().unwrap()), Ok(patch.clone()));
+        // Changes that lie close together count as one stretch.
+        assert!(distinct == 2 || patch.edits.len() <= 4 * changes, "{patch}");
+        let mut patched = from;
+        patch.apply(&mut patched).unwrap();
+        assert_eq!(patched, to);
+    }
+
+    let [mut from, to] = [0, 1].map(|first| Some(std::array::from_fn::<_, 20, _>(|i| first + i)));
+    Patch::diff(&from, &to).unwrap().apply(&mut from).unwrap();
+    assert_eq!(from, to);
+}
+
+#[test]
+fn removing_many_keys_of_a_dynamic_value_copies_it_once() {
+    let entry = |key: u32| (key.into(), vec![key].into());
+    let map = Value::Map((0..100).rev().map(entry).collect());
+    let mut value = Value::List(vec![map.clone(), map]);
+    let before = value.clone();
+    let patch = (0..50).fold(Patch::new(), |patch, key| {
+        let entry = |key: u32| path("[0]").join(key);
+        patch.remove(entry(2 * key)).set(entry(2 * key + 1).join(0), "odd")
+    });
+    let undo = patch.remove(path("[0]")).remove(path("[0][7]")).apply(&mut value).unwrap();
+    assert_eq!(undo.edits.len(), 3);
+    undo.apply(&mut value).unwrap();
+    assert_eq!(value, before);
+}

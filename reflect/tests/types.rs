@@ -84,6 +84,32 @@ fn generic_and_recursive_types_need_no_annotation() {
 }
 
 #[test]
+fn a_base_may_be_a_parameter_and_a_struct_may_be_wide() {
+    #[derive(Reflect)]
+    struct Named<T> {
+        name: String,
+        #[reflect(flatten)]
+        base: T,
+    }
+    assert_eq!(field_names(Type::of::<Named<Quat>>()), ["name", "x", "y", "z", "w"]);
+
+    macro_rules! wide {
+        ($($field:ident)*) => { #[derive(Reflect)] struct Wide { $($field: String,)* } };
+    }
+    wide!(
+        f0 f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 f13
+        f14 f15 f16 f17 f18 f19 f20 f21 f22 f23 f24 f25 f26 f27
+        f28 f29 f30 f31 f32 f33 f34 f35 f36 f37 f38 f39 f40 f41
+        f42 f43 f44 f45 f46 f47 f48 f49 f50 f51 f52 f53 f54 f55
+        f56 f57 f58 f59 f60 f61 f62 f63 f64 f65 f66 f67 f68 f69
+    );
+    let read = jogak_text::from_str::<jogak_reflect::serde::Serde<Wide>>;
+    let wide = read("{ f69: 'last', f0: 'first' }").unwrap().0;
+    assert_eq!([wide.f0, wide.f68, wide.f69], ["first", "", "last"]);
+    assert!(read("{ f69: 'once', f69: 'twice' }").is_err());
+}
+
+#[test]
 fn glam_fields_are_where_glam_keeps_them() {
     let matrix = Mat4::from_cols_array(&std::array::from_fn(|index| index as f32));
     assert_eq!(matrix.get_path("z_axis.y"), Ok(9f32.into()));
@@ -287,5 +313,6 @@ fn misuse_is_explained_at_compile_time() {
     // The compiler words most of these errors, and differently in each release.
     if rustversion::cfg!(stable(1.95)) {
         cases.compile_fail("tests/misuse/types.rs");
+        cases.compile_fail("tests/misuse/flatten.rs");
     }
 }

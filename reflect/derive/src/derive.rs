@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Ident, Member, Result, Type};
+use syn::{Data, DeriveInput, Error, Generics, Ident, Member, Result, Type};
 
 use crate::attributes::{self, Options, Place};
 use crate::generics::bounds_and_arguments;
@@ -98,7 +98,7 @@ fn field(field: &Field, offset: TokenStream) -> TokenStream {
         None => quote!(jogak_reflect::Type::of::<()>),
     };
     if options.has("flatten") {
-        return quote!(.flatten(#offset, #info()));
+        return quote!(.flatten::<#ty>(#offset));
     }
 
     let mut builder = quote!(__reflect::FieldBuilder::<Self, #ty>::new(#name, #offset, #info)
@@ -128,19 +128,48 @@ fn field(field: &Field, offset: TokenStream) -> TokenStream {
     quote!(.#add(#builder))
 }
 
-fn record(
-    owner: &str,
-    fields: &[Field],
-    offset: impl Fn(usize, &Field) -> TokenStream,
-) -> TokenStream {
+fn record(fields: &[Field], offset: impl Fn(usize, &Field) -> TokenStream) -> TokenStream {
     let fields = fields.iter().enumerate().map(|(index, it)| field(it, offset(index, it)));
-    quote!(__reflect::RecordBuilder::default() #(#fields)* .finish(#owner))
+    quote!(__reflect::RecordBuilder::default() #(#fields)* .finish())
 }
 
-fn struct_shape(name: &str, fields: &[Field]) -> TokenStream {
+fn struct_shape(fields: &[Field]) -> TokenStream {
     let offset = |_, Field { member, .. }: &Field| quote!(::core::mem::offset_of!(Self, #member));
-    let record = record(name, fields, offset);
+    let record = record(fields, offset);
     quote!(jogak_reflect::Shape::Struct(#record))
+}
+
+/// Lets the struct be flattened, and checks its own bases. For a generic struct the check runs when
+/// an instance is compiled.
+fn named_fields(input: &DeriveInput, fields: &[Field], bounds: &mut Generics) -> TokenStream {
+    let private = quote!(jogak_reflect::__private);
+    let listed = fields.iter().filter(|field| field.is_listed());
+    let names = listed.map(|Field { name, options: Options { former_names, .. }, .. }| {
+        quote!(#name #(, #former_names)*)
+    });
+    let bases =
+        Vec::from_iter(fields.iter().filter(|it| it.options.has("flatten")).map(|it| it.ty));
+    let (ident, mut generics) = (&input.ident, input.generics.clone());
+    for base in bases.iter().filter(|_| !input.generics.params.is_empty()) {
+        for generics in [&mut generics, bounds] {
+            let bound = syn::parse_quote!(#base: #private::NamedFields);
+            generics.make_where_clause().predicates.push(bound);
+        }
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let base_names = bases.iter().map(|base| quote!(<#base as #private::NamedFields>::NAMES));
+    let check = (!bases.is_empty() && generics.params.is_empty()).then(|| {
+        quote_spanned!(ident.span()=> const _: () = <#ident as #private::NamedFields>::NAMES.check();)
+    });
+    quote! {
+        #[automatically_derived]
+        #[allow(deprecated, private_bounds, unused_qualifications)]
+        impl #parameters #private::NamedFields for #ident #arguments #bounds {
+            const NAMES: &'static #private::FieldNames =
+                &#private::FieldNames(&[#(#names),*], &[#(#base_names),*]);
+        }
+        #check
+    }
 }
 
 fn enum_shape(variants: &[Variant]) -> TokenStream {
@@ -149,7 +178,7 @@ fn enum_shape(variants: &[Variant]) -> TokenStream {
         let Options { doc, former_names, .. } = options;
         let types = fields.iter().map(|field| field.ty);
         let payload = quote!((#(#types,)*));
-        let record = record(name, fields, |index, _| {
+        let record = record(fields, |index, _| {
             let index = syn::Index::from(index);
             quote!(::core::mem::offset_of!(#payload, #index))
         });
@@ -202,7 +231,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         _ if options.adapter.is_some() => (quote!(), Vec::new()),
         Data::Struct(data) => {
             let fields = parse_fields(&data.fields, &attributes::STRUCT_FIELD)?;
-            (struct_shape(&name, &fields), fields)
+            (struct_shape(&fields), fields)
         }
         Data::Enum(data) => {
             let variants = parse_variants(data)?;
@@ -216,8 +245,12 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         }
     };
 
-    let fields: Vec<_> = fields.iter().map(|field| (field.ty, &field.options)).collect();
-    let (mut generics, argument_names) = bounds_and_arguments(input, &fields);
+    let typed: Vec<_> = fields.iter().map(|field| (field.ty, &field.options)).collect();
+    let (mut generics, argument_names) = bounds_and_arguments(input, &typed);
+    let has_names =
+        matches!(&input.data, Data::Struct(it) if !matches!(it.fields, syn::Fields::Unnamed(_)));
+    let named_fields = (has_names && options.adapter.is_none())
+        .then(|| named_fields(input, &fields, &mut generics));
     let bounds = &mut generics.make_where_clause().predicates;
     if options.has("default") {
         bounds.push(syn::parse_quote!(Self: ::core::default::Default));
@@ -256,7 +289,10 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         let entry = quote!(jogak_reflect::__private::Linked::Type(<#ident as jogak_reflect::Reflect>::type_info));
         (body, quote!(jogak_reflect::__private::inventory::submit! { #entry }))
     } else {
-        (quote!(jogak_reflect::__private::intern::<Self>(#build)), quote!())
+        let check = fields.iter().any(|field| field.options.has("flatten")).then(
+            || quote!(const { <Self as jogak_reflect::__private::NamedFields>::NAMES.check() };),
+        );
+        (quote!(#check jogak_reflect::__private::intern::<Self>(#build)), quote!())
     };
     let (parameters, arguments, bounds) = generics.split_for_impl();
     Ok(quote! {
@@ -269,5 +305,6 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             }
         }
         #registration
+        #named_fields
     })
 }

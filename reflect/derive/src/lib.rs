@@ -25,7 +25,7 @@ use proc_macro::TokenStream;
 /// | `read_only` | Edits are refused |
 /// | `get = Self::f` | Editors read through `fn(&Self) -> T` or `fn(&Self) -> &T` |
 /// | `set = Self::f` | Edits go through `fn(&mut Self, T)`, which may return a `Result` |
-/// | `flatten` | The fields of this base count as the struct's own |
+/// | `flatten` | The fields of this base count as the struct's own; a name that both have does not compile |
 /// | `with = A` | The field is stored as the `Adapter` `A` says |
 /// | `serde` | The field is stored through its serde traits |
 /// | `unknown` | This `UnknownFields` keeps the fields that the struct lacks |

@@ -4,6 +4,7 @@ use glam::*;
 
 use super::{describe, field, reflect_one};
 use crate::record::declare::{FieldBuilder, RecordBuilder};
+use crate::record::flatten::{FieldNames, NamedFields};
 use crate::registry::Linked;
 use crate::{Reflect, Shape, Type};
 
@@ -11,11 +12,14 @@ use crate::{Reflect, Shape, Type};
 macro_rules! vectors {
     ($($($type:ident)+: $fields:tt)*) => {$($(vectors!(@one $type $fields);)+)*};
     (@one $type:ident [$($name:ident)+]) => {
+        impl NamedFields for $type {
+            const NAMES: &'static FieldNames = &FieldNames(&[$(stringify!($name)),+], &[]);
+        }
         reflect_one!($type, {
             let sample = $type::default();
             let record = RecordBuilder::default()
                 $(.field(field_of(&sample, &sample.$name, stringify!($name))))+;
-            let mut record = record.finish(stringify!($type));
+            let mut record = record.finish();
             record.is_vector = true;
             describe::<$type>(stringify!($type), Shape::Struct(record)).default(Some($type::default))
         });

@@ -16,6 +16,7 @@ use std::time::Duration;
 use crate::adapter::adapter_type;
 use crate::info::{TypeBuilder, intern};
 use crate::record::declare::{FieldBuilder, RecordBuilder};
+use crate::record::flatten::{FieldNames, NamedFields};
 use crate::registry::Linked;
 use crate::{Adapter, AssetPath, Guid, ObjectId, Reflect, Scalar, Shape, Type, Value, Wrapper};
 
@@ -94,7 +95,7 @@ macro_rules! tuples {
             let name = format!("({})", [$($item::type_info().name()),+].join(", "));
             let record = RecordBuilder::default()
                 $(.field(field::<Self, $item>(stringify!($index), offset_of!(Self, $index))))+;
-            describe::<Self>(&name, Shape::Struct(record.finish(&name)))
+            describe::<Self>(&name, Shape::Struct(record.finish()))
         });
     )*};
 }
@@ -114,11 +115,15 @@ tuples! {
     (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
 }
 
+impl<T> NamedFields for Range<T> {
+    const NAMES: &'static FieldNames = &FieldNames(&["start", "end"], &[]);
+}
+
 reflect_generic!([T: Reflect] Range<T>, {
     let record = RecordBuilder::default()
         .field(field::<Self, T>("start", offset_of!(Self, start)))
         .field(field::<Self, T>("end", offset_of!(Self, end)));
-    describe::<Self>(&format!("Range<{}>", T::type_info()), Shape::Struct(record.finish("Range")))
+    describe::<Self>(&format!("Range<{}>", T::type_info()), Shape::Struct(record.finish()))
 });
 
 /// A type that holds at most one value.

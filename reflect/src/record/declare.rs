@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ops::{RangeFrom, RangeInclusive, RangeToInclusive};
 use std::sync::OnceLock;
 
+use super::flatten::NamedFields;
 use super::{Field, Member, Range, Record, UnknownFields};
 use crate::error::Outcome;
 use crate::info::{dropper, leak, maker};
@@ -131,11 +132,9 @@ impl RecordBuilder {
         self.skip(field.default(UnknownFields::default))
     }
 
-    pub fn flatten(mut self, offset: usize, base: &'static Type) -> Self {
-        let inner = match base.shape() {
-            Shape::Struct(inner) if !inner.is_tuple() => inner,
-            _ => panic!("`{base}` cannot be flattened: it is not a struct with named fields"),
-        };
+    pub fn flatten<Base: Reflect + NamedFields>(mut self, offset: usize) -> Self {
+        let base = Base::type_info();
+        let Shape::Struct(inner) = base.shape() else { unreachable!("it has named fields") };
         let record = &mut self.0;
         let index = record.bases.len();
         let hoist = |member: &Member| Member {
@@ -153,14 +152,10 @@ impl RecordBuilder {
         self
     }
 
-    pub fn finish(self, owner: &str) -> Record {
+    pub fn finish(self) -> Record {
         let mut record = self.0;
         let former = record.fields.iter().flat_map(|field| field.former_names).copied();
         record.names = record.fields.iter().map(|field| field.literal).chain(former).collect();
-        for (index, name) in record.names.iter().enumerate() {
-            let clash = record.names[..index].contains(name);
-            assert!(!clash, "`{owner}` and a base flattened into it both have a field `{name}`");
-        }
         record
     }
 }

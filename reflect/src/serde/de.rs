@@ -44,6 +44,7 @@ struct Context<'a, 'r> {
 }
 
 impl<'r> Context<'_, 'r> {
+    #[inline]
     fn fill(&mut self, slot: Slot) -> Fill<'_, 'r> {
         Fill(Context { converter: self.converter, ..*self }, slot)
     }
@@ -55,12 +56,24 @@ struct Fill<'a, 'r>(Context<'a, 'r>, Slot);
 impl<'de> DeserializeSeed<'de> for Fill<'_, '_> {
     type Value = Filled;
 
-    fn deserialize<D: Deserializer<'de>>(mut self, input: D) -> Result<Filled, D::Error> {
-        let (ty, is_text) = (self.1.ty, self.0.is_text);
-        if let Shape::Scalar(scalar) = ty.shape() {
-            let value = leaf(*scalar, input)?;
-            return self.1.scalar(&value, self.0.converter.exact).map_err(D::Error::custom);
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Filled, D::Error> {
+        let Shape::Scalar(scalar) = *self.1.ty.shape() else { return self.compound(input) };
+        let Self(cx, slot) = self;
+        // The commonest leaves need no conversion.
+        match (scalar, leaf(scalar, input)?) {
+            (Scalar::F32, Value::F32(number)) => Ok(slot.put(number)),
+            (Scalar::U8, Value::Int(number @ 0..=0xff)) => Ok(slot.put(number as u8)),
+            (Scalar::String, Value::String(text)) => Ok(slot.put(text)),
+            (_, other) => slot.scalar(&other, cx.converter.exact).map_err(D::Error::custom),
         }
+    }
+}
+
+impl Fill<'_, '_> {
+    #[inline(never)]
+    fn compound<'de, D: Deserializer<'de>>(mut self, input: D) -> Result<Filled, D::Error> {
+        let (ty, is_text) = (self.1.ty, self.0.is_text);
         self.0.depth = deeper(self.0.depth).map_err(D::Error::custom)?;
         match ty.shape() {
             Shape::Pointer(pointer) => self.wrap(pointer.inner(), input),
@@ -97,11 +110,12 @@ impl<'de> DeserializeSeed<'de> for Fill<'_, '_> {
             Shape::Map(map) if map.is_set() => input.deserialize_seq(self),
             Shape::Map(_) if is_text => input.deserialize_any(self),
             Shape::Map(_) | Shape::Object(_) => input.deserialize_map(self),
-            Shape::Dynamic | Shape::Scalar(_) => Ok(self.1.dynamic(Value::deserialize(input)?)),
+            Shape::Dynamic | Shape::Scalar(_) => Ok(self.1.put(Value::deserialize(input)?)),
         }
     }
 }
 
+#[inline(always)]
 fn leaf<'de, D: Deserializer<'de>>(scalar: Scalar, input: D) -> Result<Value, D::Error> {
     let any = AnyValue(scalar.name());
     match scalar {
@@ -174,8 +188,13 @@ impl<'de> Visitor<'de> for Fill<'_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut input: A) -> Result<Filled, A::Error> {
+        let expected = match self.1.ty.shape() {
+            Shape::List(list) => list.fixed_len().unwrap_or(0),
+            _ => 0,
+        };
         let mut read_all = |ty| {
-            let mut items = Buffer::with_capacity(ty, 0);
+            // The end is found by trying one more item, which needs room too.
+            let mut items = Buffer::with_capacity(ty, expected + usize::from(expected > 0));
             while more(items.push(|slot| or_end(input.next_element_seed(self.0.fill(slot)))))? {}
             Ok(items)
         };
@@ -261,6 +280,9 @@ impl<'de> DeserializeSeed<'de> for OneField<'_, '_, '_> {
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         let Self(Fields(cx, unfinished), index) = self;
         unfinished.field(index, |slot| cx.fill(slot).deserialize(input))?;
+        if !cx.converter.check_ranges {
+            return Ok(());
+        }
         cx.converter.check_range(unfinished, index).map_err(D::Error::custom)
     }
 }
@@ -305,6 +327,9 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
         loop {
             let mut kept_name = None;
             let find = |name: &str| {
+                if let Some(next) = self.1.next_if_named(name) {
+                    return Ok(Destination::Field(next));
+                }
                 let destination = self.0.converter.destination(&self.1, name)?;
                 kept_name = matches!(destination, Destination::Keep).then(|| name.into());
                 Ok(destination)

@@ -146,7 +146,7 @@ fn enumeration<S: Serializer>(
     out: S,
 ) -> Result<S::Ok, S::Error> {
     let Shape::Enum(shape) = ty.shape() else { unreachable!() };
-    let index = shape.position(variant.name()).map_err(S::Error::custom)? as u32;
+    let index = shape.variants().element_offset(variant).expect("it is one of them") as u32;
     let (record, mut all, name) = (fields.record(), fields.iter(), &**variant.name());
     if all.len() == 0 {
         out.serialize_unit_variant(ty.name(), index, name)

@@ -3,13 +3,14 @@
 //! In text a value looks as its typed original would, and converts back to that type. Binary
 //! formats, which cannot describe themselves, get it with its tags.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::SOME_NULL;
-use crate::{AssetPath, Guid, Name, ObjectId, Value};
+use crate::{AssetPath, ErrorKind, Guid, MAX_DEPTH, Name, ObjectId, Value};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Value")]
@@ -123,8 +124,31 @@ impl<'de> Deserialize<'de> for Value {
         if input.is_human_readable() {
             input.deserialize_any(AnyValue("any value"))
         } else {
+            let _level = Level::enter().map_err(de::Error::custom)?;
             Tagged::deserialize(input)
         }
+    }
+}
+
+/// One level of a tagged value that is being read. Text formats limit nesting themselves, binary ones
+/// do not, and serde's derive has no place to carry a depth.
+struct Level;
+
+thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+
+impl Level {
+    fn enter() -> Result<Self, ErrorKind> {
+        if DEPTH.get() > MAX_DEPTH {
+            return Err(ErrorKind::TooDeep);
+        }
+        DEPTH.set(DEPTH.get() + 1);
+        Ok(Self)
+    }
+}
+
+impl Drop for Level {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
     }
 }
 
@@ -178,8 +202,7 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose())
-            .collect::<Result<_, _>>()
-            .map(Value::Map)
+        let entries = std::iter::from_fn(|| map.next_entry().transpose());
+        entries.collect::<Result<_, _>>().map(Value::Map)
     }
 }

@@ -428,7 +428,7 @@ impl<'a> Planner<'a> {
             self.push(OpKind::Note(self.notes.len()), place);
             self.notes.push(notes);
         }
-        self.defaults(Defaults::new(record, owner, &given), place);
+        self.defaults(Defaults::new(record, owner, |index| given[index]), place);
     }
 
     /// Loads the named fields of a variant into the one struct that it holds now.
@@ -450,7 +450,7 @@ impl<'a> Planner<'a> {
                     inner,
                     Place { offset: place.offset + field.offset(), ..place },
                 );
-                self.defaults(Defaults::new(record, None, &[true]), place);
+                self.defaults(Defaults::new(record, None, |_| true), place);
             }
             _ => self.push(
                 OpKind::Fail(jogak_reflect::Error::mismatch(
@@ -469,11 +469,11 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn is_tuple(fields: &[(Name, Id)]) -> bool {
+pub(super) fn is_tuple(fields: &[(Name, Id)]) -> bool {
     fields.first().is_some_and(|(name, _)| &**name == "0")
 }
 
-fn is_newtype(fields: &[(Name, Id)]) -> bool {
+pub(super) fn is_newtype(fields: &[(Name, Id)]) -> bool {
     fields.len() == 1 && is_tuple(fields)
 }
 
