@@ -96,7 +96,7 @@ impl Cache {
             file.extend_from_slice(part);
         }
         validate(&file).map_err(refused)?;
-        let stored = crate::file::replace(&path, &file, false);
+        let stored = crate::file::replace_cached(&path, &file);
         Ok(Cooked { file, origin: Origin::Cooker { stored }, archived: PhantomData })
     }
 }

@@ -133,6 +133,9 @@ impl From<jogak_reflect::Error> for Error {
 
 impl From<jogak_text::Error> for Error {
     fn from(error: jogak_text::Error) -> Self {
+        if let jogak_text::ErrorKind::Io(cause) = error.kind() {
+            return io::Error::new(cause.kind(), cause.to_string()).into();
+        }
         let field = error.field().into();
         Self::with_field(ErrorKind::Text(error), field)
     }

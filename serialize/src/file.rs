@@ -1,10 +1,12 @@
 //! Files that are whole whenever the program or the machine stops.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::{Error, ErrorKind, Guid, Limits};
 
@@ -23,11 +25,21 @@ pub fn backup_path(path: impl AsRef<Path>) -> PathBuf {
 /// followed, and missing folders are made.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     let path = path.as_ref();
-    replace(path, bytes, true).map_err(|error| Error::from(error).in_file(path))
+    replace(path, bytes).map_err(|error| Error::from(error).in_file(path))
 }
 
-pub(crate) fn replace(path: &Path, bytes: &[u8], keep_backup: bool) -> io::Result<()> {
-    let backup = backup_path(path);
+/// Replaces a file that has a checksum and can be made again, so that nothing need wait for the disk.
+#[cfg(feature = "rkyv")]
+pub(crate) fn replace_cached(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let new = Temporary::beside(path)?;
+    fs::write(&new.0, bytes)?;
+    // ext4 flushes a file that is renamed over another.
+    let _ = fs::remove_file(path);
+    fs::rename(&new.0, path)
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let backup = std::path::absolute(backup_path(path))?;
     let (path, previous) = match fs::canonicalize(path) {
         Ok(real) => (real, Some(fs::metadata(path)?)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => (std::path::absolute(path)?, None),
@@ -39,11 +51,8 @@ pub(crate) fn replace(path: &Path, bytes: &[u8], keep_backup: bool) -> io::Resul
     if previous.as_ref().is_some_and(|previous| previous.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-    fs::create_dir_all(folder)?;
-    remove_abandoned(&path, folder);
 
-    let new = Temporary::beside(&path);
+    let new = Temporary::beside(&path)?;
     let mut file = File::create_new(&new.0)?;
     if let Some(previous) = &previous {
         file.set_permissions(previous.permissions())?;
@@ -52,9 +61,9 @@ pub(crate) fn replace(path: &Path, bytes: &[u8], keep_backup: bool) -> io::Resul
     file.sync_all()?;
     drop(file);
 
-    if keep_backup && previous.is_some() && !(backup.exists() && is_damaged(&path, bytes)) {
+    if previous.is_some() && !(backup.exists() && is_damaged(&path, bytes)) {
         // A link, unlike a rename, leaves the path occupied throughout. FAT has no links.
-        let old = Temporary::beside(&backup);
+        let old = Temporary::beside(&backup)?;
         if fs::hard_link(&path, &old.0).is_err() {
             fs::copy(&path, &old.0)?;
             File::options().write(true).open(&old.0)?.sync_all()?;
@@ -63,7 +72,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8], keep_backup: bool) -> io::Resul
     }
     fs::rename(&new.0, &path)?;
     // The rename is durable only once the folder is. Windows cannot open a folder as a file.
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    if cfg!(unix) { File::open(folder_of(&path)?)?.sync_all() } else { Ok(()) }
 }
 
 /// Whether a binary save is about to replace a ruined one, which must not push out the backup.
@@ -74,15 +83,24 @@ fn is_damaged(path: &Path, new: &[u8]) -> bool {
 }
 
 /// A name that no other save uses. Whatever is still there when this is dropped is removed.
+///
+/// The name says when it was made, since a link has the age of the file that it links to.
 struct Temporary(PathBuf);
 
 impl Temporary {
-    const MARK: &str = ".jogak-tmp-";
+    const PREFIX: &str = ".jogak-tmp-";
 
-    fn beside(path: &Path) -> Self {
-        let mut name = OsString::from(path);
-        name.push(format!("{}{:.13}", Self::MARK, Guid::random().to_string()));
-        Self(name.into())
+    /// Makes the folder too.
+    fn beside(path: &Path) -> io::Result<Self> {
+        let (folder, random) = (folder_of(path)?, Guid::random().to_string());
+        fs::create_dir_all(folder)?;
+        remove_abandoned(folder);
+        Ok(Self(folder.join(format!("{}{}-{random:.13}", Self::PREFIX, seconds_now()))))
+    }
+
+    fn is_abandoned(name: &OsStr) -> bool {
+        let made = || name.to_str()?.strip_prefix(Self::PREFIX)?.split_once('-')?.0.parse().ok();
+        made().is_some_and(|made| seconds_now().saturating_sub(made) > ABANDONED_AFTER.as_secs())
     }
 }
 
@@ -92,17 +110,31 @@ impl Drop for Temporary {
     }
 }
 
-/// Clears away what killed saves of this file left behind. Failing to is no reason not to save.
-fn remove_abandoned(path: &Path, folder: &Path) {
-    let prefixes = [path, &backup_path(path)].map(|path| {
-        format!("{}{}", path.file_name().unwrap_or_default().display(), Temporary::MARK)
-    });
+fn folder_of(path: &Path) -> io::Result<&Path> {
+    path.parent().ok_or(io::ErrorKind::InvalidFilename.into())
+}
+
+fn seconds_now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
+/// Clears away what killed saves left behind. Failing to is no reason not to save.
+///
+/// A folder is listed only now and then, or saving each of its files would take quadratic time.
+fn remove_abandoned(folder: &Path) {
+    static LISTED: Mutex<BTreeMap<PathBuf, Instant>> = Mutex::new(BTreeMap::new());
+    const MOST_FOLDERS: usize = 1024;
+    let mut listed = LISTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if listed.get(folder).is_some_and(|last| last.elapsed() < ABANDONED_AFTER) {
+        return;
+    }
+    if listed.len() == MOST_FOLDERS {
+        listed.clear();
+    }
+    listed.insert(folder.into(), Instant::now());
+    drop(listed);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
-            && age().is_some_and(|age| age > ABANDONED_AFTER)
-        {
+        if Temporary::is_abandoned(&entry.file_name()) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -1,6 +1,8 @@
+use std::io;
 use std::path::Path;
 
 use jogak_reflect::{Converter, Reflect, Registry, Report, Type};
+use serde::de::IgnoredAny;
 
 use crate::{Error, ErrorKind, binary, file};
 
@@ -118,6 +120,17 @@ impl<'a> Loader<'a> {
     /// no values.
     pub fn check(&self, bytes: &[u8]) -> Result<(), Error> {
         binary::check(bytes, &self.limits)
+    }
+
+    /// Checks the syntax of JSON5 text, and builds no values.
+    pub fn check_json5(&self, text: impl AsRef<[u8]>) -> Result<(), Error> {
+        Ok(self.text_reader().parse::<IgnoredAny>(text.as_ref()).map(drop)?)
+    }
+
+    /// Writes a binary input as strict JSON, without its types. Lists and structs are read as they
+    /// are written, so a large file takes little memory.
+    pub fn write_json(&self, bytes: &[u8], out: impl io::Write) -> Result<(), Error> {
+        binary::write_json(bytes, &self.limits, out)
     }
 
     /// The bytes of a file, within [`Limits::max_bytes`].

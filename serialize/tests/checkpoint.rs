@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jogak_reflect::prelude::*;
 use jogak_reflect::{Registry, Type};
-use jogak_serialize::checkpoint::{Checkpoint, CustomSave, Saved, SavedCustom, World, hecs};
+use jogak_serialize::checkpoint::{Checkpoint, CustomSave, Order, Saved, SavedCustom, World, hecs};
 use jogak_serialize::{Guid, Loader};
 
 #[derive(Reflect, Debug, PartialEq)]
@@ -37,9 +37,10 @@ impl CustomSave for Fog {
     }
 }
 
-/// Despawning takes the children along, and a cycle is a fault, as in most scene trees.
+/// Despawning takes the children along, and a cycle is a fault, as in most scene trees. Siblings are
+/// in the order of the list, and entities from 100 on are not saveable.
 #[derive(Default)]
-struct Stage(BTreeMap<Guid, Actor>);
+struct Stage(BTreeMap<Guid, Actor>, Vec<Guid>);
 
 #[derive(Default)]
 struct Actor {
@@ -51,6 +52,10 @@ impl World for Stage {
     type Entity = Guid;
 
     fn saveable(&self, visit: &mut dyn FnMut(Guid, Guid)) {
+        self.0.range(..Guid::from(100)).for_each(|(&guid, _)| visit(guid, guid));
+    }
+
+    fn identified(&self, visit: &mut dyn FnMut(Guid, Guid)) {
         self.0.keys().for_each(|&guid| visit(guid, guid));
     }
 
@@ -77,11 +82,13 @@ impl World for Stage {
 
     fn spawn_saveable(&mut self, guid: Guid) -> Guid {
         assert!(self.0.insert(guid, Actor::default()).is_none());
+        self.1.push(guid);
         guid
     }
 
     fn despawn_saveable(&mut self, entity: Guid) {
         self.0.remove(&entity).unwrap();
+        self.1.retain(|&it| it != entity);
         let children: Vec<_> =
             self.0.iter().filter(|it| it.1.parent == Some(entity)).map(|it| *it.0).collect();
         children.into_iter().for_each(|child| self.despawn_saveable(child));
@@ -90,6 +97,19 @@ impl World for Stage {
     fn set_parent(&mut self, entity: Guid, parent: Option<Guid>) {
         assert!(std::iter::successors(parent, |it| self.0[it].parent).all(|it| it != entity));
         self.0.get_mut(&entity).unwrap().parent = parent;
+    }
+
+    fn order(&self, entity: Guid) -> Order {
+        let mut later = self.1.iter().skip_while(|&&it| it != entity).skip(1);
+        let next = later.find(|&&it| self.parent(it) == self.parent(entity));
+        next.map_or(Order::Last, |&next| Order::Before(next))
+    }
+
+    fn move_before(&mut self, entity: Guid, sibling: Option<Guid>) {
+        assert!(sibling.is_none_or(|it| self.parent(it) == self.parent(entity)));
+        self.1.retain(|&it| it != entity);
+        let at = self.1.iter().position(|&it| Some(it) == sibling);
+        self.1.insert(at.unwrap_or(self.1.len()), entity);
     }
 }
 
@@ -180,6 +200,10 @@ fn scenarios<W: World + Default>() {
         let (then, mut now) = (random_world(), random_world());
         Checkpoint::capture(&then).unwrap().restore(&mut now).unwrap();
         assert_eq!(state(&now), state(&then));
+        then.saveable(&mut |entity, guid| {
+            let twin = find(&now, u128::from_be_bytes(guid.0)).unwrap();
+            assert_eq!(now.order(twin), then.order(entity));
+        });
     }
 }
 
@@ -191,6 +215,25 @@ fn hecs_is_restored() {
 #[test]
 fn another_kind_of_world_is_restored() {
     scenarios::<Stage>();
+}
+
+#[test]
+fn an_entity_returns_to_its_place_among_siblings_that_are_not_saved() {
+    let mut world = Stage::default();
+    let row = [2, 100, 3, 1, 101, 4].map(|number| world.spawn_saveable(number.into()));
+    let checkpoint = Checkpoint::capture(&world).unwrap();
+    world.despawn_saveable(2.into());
+    world.move_before(1.into(), None);
+    world.move_before(4.into(), Some(100.into()));
+    checkpoint.restore(&mut world).unwrap();
+    assert_eq!(world.1, row);
+
+    // One sibling goes with a newcomer that is removed, and one has another parent.
+    let newcomer = world.spawn_saveable(5.into());
+    world.set_parent(100.into(), Some(newcomer));
+    world.set_parent(101.into(), Some(4.into()));
+    checkpoint.restore(&mut world).unwrap();
+    assert_eq!(world.1, [2, 3, 1, 101, 4].map(Guid::from));
 }
 
 #[test]
@@ -222,6 +265,7 @@ fn a_bad_checkpoint_leaves_the_world_untouched() {
         (json.replace("\"#.\"", "7"), "entities[2].Fog: expected String, found 7"),
         (json.replacen("null", &format!("'{}'", Guid::from(2)), 1), "is its own ancestor"),
         (json.replace("0003", "0001"), "occurs twice"),
+        (json.replace("\"Last\"", &format!("{{Before: '{}'}}", Guid::from(1))), "after itself"),
     ];
     for (text, expected) in cases {
         let mut world = Stage::default();
@@ -244,7 +288,7 @@ fn files_of_both_formats_load_and_so_does_the_first_release() {
     let frozen = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/version-1-checkpoint.jogak");
     for path in paths.into_iter().chain([frozen.into()]) {
         let mut loaded = hecs::World::new();
-        Checkpoint::load(path).unwrap().value.restore(&mut loaded).unwrap();
-        assert_eq!(state(&loaded), state(&world));
+        let restored = Checkpoint::load(path).unwrap().value.restore(&mut loaded).unwrap();
+        assert_eq!((state(&loaded), restored.report.is_empty()), (state(&world), true));
     }
 }

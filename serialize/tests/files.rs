@@ -52,14 +52,24 @@ fn a_damaged_save_falls_back_to_the_one_before() {
 #[test]
 fn only_abandoned_temporary_files_are_cleared() {
     let folder = tempfile::tempdir().unwrap();
-    let long_ago = SystemTime::now() - Duration::from_secs(3600);
-    for (name, time) in
-        [("a.jogak-tmp-1", long_ago), ("a.jogak-tmp-2", SystemTime::now()), ("a.notes", long_ago)]
-    {
-        fs::File::create(folder.path().join(name)).unwrap().set_modified(time).unwrap();
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let [old, running] = [now - 3600, now].map(|made| format!(".jogak-tmp-{made}-a"));
+    for name in [&old, &running, "a.notes"] {
+        // A running save's link to the file before it is as old as that file.
+        let long_ago = SystemTime::now() - Duration::from_secs(3600);
+        fs::File::create(folder.path().join(name)).unwrap().set_modified(long_ago).unwrap();
     }
     save(folder.path().join("a"), &1u8).unwrap();
-    assert_eq!(names(folder.path()), ["a", "a.jogak-tmp-2", "a.notes"]);
+    assert_eq!(names(folder.path()), [&running, "a", "a.notes"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_may_be_as_long_as_the_system_allows() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("저장 ".repeat(35));
+    save(&path, &1u8).and_then(|()| save(&path, &2u8)).unwrap();
+    assert_eq!(load::<u8>(&path).unwrap().value, 2);
 }
 
 #[cfg(unix)]

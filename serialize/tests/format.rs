@@ -237,3 +237,27 @@ fn whatever_is_saved_can_be_read_and_deeper_files_are_refused() {
         assert!(matches!(error.kind(), ErrorKind::Value(jogak_reflect::ErrorKind::TooDeep)));
     }
 }
+
+#[test]
+fn a_file_streams_as_the_json_of_its_value() {
+    let bytes = to_bytes(&(0..300).map(|_| sample()).collect::<Vec<_>>()).unwrap();
+    let whole = jogak_serialize::to_json(&from_bytes::<Value>(&bytes).unwrap().value).unwrap();
+    let limits = Limits { max_memory: 100_000, ..Limits::default() };
+    let (small, mut streamed) = (Loader { limits, ..Loader::default() }, Vec::new());
+    assert!(small.from_bytes::<Value>(&bytes).is_err());
+    small.write_json(&bytes, &mut streamed).unwrap();
+    assert!(streamed == whole.as_bytes());
+}
+
+#[test]
+fn paths_of_any_length_that_differ_in_one_place_are_told_apart() {
+    let spelt =
+        |(len, at): (usize, usize)| (0..len).map(move |it| if it == at { 'b' } else { 'a' });
+    let places = (1..20).flat_map(|len| (0..=len).map(move |at| (len, at)));
+    let once = Vec::from_iter(places.map(|place| String::from_iter(spelt(place))));
+    let twice = Vec::from_iter(once.iter().chain(&once).map(|text| AssetPath::from(&**text)));
+    let bytes = to_bytes(&twice).unwrap();
+    assert_eq!(from_bytes::<Vec<AssetPath>>(&bytes).unwrap().value, twice);
+    let table_len = u32::from_le_bytes(bytes[20..24].try_into().unwrap()) as usize;
+    assert_eq!(table_len, once.iter().map(|text| 1 + text.len()).sum::<usize>());
+}

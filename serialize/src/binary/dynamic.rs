@@ -36,7 +36,17 @@ impl Input<'_> {
 struct Walk<'w, 'a, const KEEP: bool>(&'w mut Input<'a>, &'w Schema);
 
 impl<const KEEP: bool> Walk<'_, '_, KEEP> {
+    #[inline(always)]
     fn typed(&mut self, id: Id, depth: usize) -> Result<Value, Error> {
+        // Most values are these, and they need no call.
+        match self.1.definition(id) {
+            Definition::Scalar(Scalar::F32) => Ok(f32::from_le_bytes(self.0.array()?).into()),
+            Definition::Scalar(Scalar::U8) => Ok(u8::from_le_bytes(self.0.array()?).into()),
+            _ => self.any_typed(id, depth),
+        }
+    }
+
+    fn any_typed(&mut self, id: Id, depth: usize) -> Result<Value, Error> {
         let schema = self.1;
         if !KEEP && schema.size(id).is_plain {
             return self.0.take(schema.size(id).least).map(|_| Value::UNIT);
@@ -69,7 +79,10 @@ impl<const KEEP: bool> Walk<'_, '_, KEEP> {
                 self.0.take(1).map(|_| Value::UNIT)
             }
             Definition::Struct { ref fields, open, .. } => {
-                let kept = if open { self.tagged_fields(depth)? } else { Vec::new() };
+                if !open {
+                    return self.fields(fields, depth).map(Value::Struct);
+                }
+                let kept = self.tagged_fields(depth)?;
                 let mut all = self.fields(fields, depth)?;
                 all.extend(kept);
                 Ok(Value::Struct(all))
@@ -113,7 +126,9 @@ impl<const KEEP: bool> Walk<'_, '_, KEEP> {
         for (name, id) in fields {
             let value =
                 self.typed(*id, depth).map_err(|error| error.inside(format_args!(".{name}")))?;
-            all.extend(KEEP.then(|| (name.clone(), value)));
+            if KEEP {
+                all.push((name.clone(), value));
+            }
         }
         Ok(all)
     }
@@ -176,7 +191,9 @@ impl<const KEEP: bool> Walk<'_, '_, KEEP> {
         let mut all = self.reserve(count)?;
         for index in 0..count {
             let item = read(self, index)?;
-            all.extend(KEEP.then_some(item));
+            if KEEP {
+                all.push(item);
+            }
         }
         Ok(all)
     }

@@ -31,7 +31,7 @@ pub(crate) fn encode(
     let mut encoder =
         Encoder { out: std::mem::take(buffer), root: Some((root, program)), ..Encoder::default() };
     write(&mut encoder)?;
-    let Encoder { mut out, classes, paths: PathTable { bytes: path_table, .. }, .. } = encoder;
+    let Encoder { mut out, classes, paths, .. } = encoder;
     let mut schema_len = plain_schema.len();
     if !classes.is_empty() {
         // Only the value could tell which types its objects have.
@@ -40,8 +40,10 @@ pub(crate) fn encode(
         schema_len = schema.len();
         out.splice(replaced, schema);
     }
-    out.extend_from_slice(&path_table);
-    seal(&mut out, schema_len, path_table.len()).map(|()| *buffer = out)
+    let data_end = out.len();
+    paths.write(&mut out);
+    let paths_len = out.len() - data_end;
+    seal(&mut out, schema_len, paths_len).map(|()| *buffer = out)
 }
 
 #[derive(Default)]
@@ -50,8 +52,9 @@ pub(crate) struct Encoder {
     root: Option<(&'static Type, &'static Program)>,
     paths: PathTable,
     classes: Vec<(Name, &'static Type)>,
-    known_classes: HashMap<usize, (usize, &'static Program)>,
-    unknown_classes: HashMap<Name, usize>,
+    /// Made when first needed, since seeding a map shows in the time of a small save.
+    known_classes: Option<HashMap<usize, (usize, &'static Program)>>,
+    unknown_classes: Option<HashMap<Name, usize>>,
 }
 
 /// The most bytes that an operation writes through a [`Cursor`] after its lead.
@@ -115,15 +118,17 @@ impl Encoder {
     pub(crate) fn object(&mut self, object: &dyn Reflect, depth: usize) -> Result<(), Error> {
         let (ty, next) = (object.reflect_type(), self.classes.len());
         if let Some(Value::Object(name, inner)) = object.downcast_ref() {
-            let class = *self.unknown_classes.entry(name.clone()).or_insert(next);
+            let class =
+                *self.unknown_classes.get_or_insert_default().entry(name.clone()).or_insert(next);
             self.classes.extend((class == next).then(|| (name.clone(), ty)));
             put_varint(&mut self.out, class);
             return self.tagged(inner, depth);
         }
-        let (class, program) = *self.known_classes.entry(address(ty)).or_insert_with(|| {
-            self.classes.push((ty.qualified_name().clone(), ty));
-            (next, Program::of(ty))
-        });
+        let (class, program) =
+            *self.known_classes.get_or_insert_default().entry(address(ty)).or_insert_with(|| {
+                self.classes.push((ty.qualified_name().clone(), ty));
+                (next, Program::of(ty))
+            });
         put_varint(&mut self.out, class);
         // SAFETY: the program is that of the object's type.
         unsafe { self.run(program, start_of(object), depth) }

@@ -16,6 +16,9 @@ mod paths;
 mod plan;
 mod program;
 mod schema;
+mod stream;
+
+use std::io;
 
 pub(crate) use copy::reserve;
 pub(crate) use decode::{decode, decode_boxed};
@@ -102,11 +105,22 @@ pub(crate) fn check_frame(file: &[u8], limits: &Limits) -> Result<(), Error> {
 }
 
 pub(crate) fn check(file: &[u8], limits: &Limits) -> Result<(), Error> {
-    let sections = open(file, limits)?;
+    check_sections(&open(file, limits)?, limits).map(drop)
+}
+
+fn check_sections(sections: &Sections, limits: &Limits) -> Result<Schema, Error> {
     let schema = Schema::parse(sections.schema, limits)?;
-    let mut input = Input::of_data(&sections, limits)?;
+    let mut input = Input::of_data(sections, limits)?;
     input.skip(&schema, schema.root, 0)?;
-    input.finish()
+    input.finish().map(|()| schema)
+}
+
+/// Writes nothing unless the whole file is sound.
+pub(crate) fn write_json(file: &[u8], limits: &Limits, out: impl io::Write) -> Result<(), Error> {
+    let sections = open(file, limits)?;
+    let schema = &check_sections(&sections, limits)?;
+    let input = &Input::of_data(&sections, limits)?.into();
+    Ok(jogak_text::write_json(&stream::Unread { input, schema, id: schema.root }, out)?)
 }
 
 /// Appends an unsigned LEB128 number.

@@ -85,6 +85,28 @@ pub trait World {
 
     /// Attaches or detaches an entity.
     fn set_parent(&mut self, entity: Self::Entity, parent: Option<Self::Entity>);
+
+    /// Where an entity stands among its siblings. A store that orders them gives this and
+    /// [`move_before`](Self::move_before).
+    fn order(&self, _entity: Self::Entity) -> Order {
+        Order::None
+    }
+
+    /// Puts an entity just before one of its siblings, or after them all.
+    fn move_before(&mut self, _entity: Self::Entity, _sibling: Option<Self::Entity>) {}
+}
+
+/// Where an entity stands among its siblings, saved or not. Those without a parent are siblings too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(name = "SavedOrder")]
+pub enum Order {
+    /// The store does not order them.
+    #[default]
+    None,
+    /// After all the others.
+    Last,
+    /// Just before this one.
+    Before(Guid),
 }
 
 /// The kind of components whose reflected fields are saved: `#[reflect(kind(Saved))]`.
@@ -167,6 +189,7 @@ struct SavedWorld {
 struct SavedEntity {
     guid: Guid,
     parent: Option<Guid>,
+    order: Order,
     components: Vec<Box<dyn Reflect>>,
     custom: BTreeMap<String, Value>,
 }
@@ -212,7 +235,11 @@ impl Checkpoint {
     /// The whole checkpoint is read and checked before the world is touched.
     pub fn restore_with(&self, world: &mut impl World, loader: &Loader) -> Result<Restored, Error> {
         let Loaded { value: SavedWorld { entities }, report, .. } = self.read(loader)?;
-        restore::restore(entities, world, loader.registry(), report)
+        // Checkpoints of the first release have no order, which is nothing to report.
+        let mut ours = Report::default();
+        let changes = report.changes().filter(|change| change.name != "SavedEntity.order");
+        changes.for_each(|change| ours.add(change.kind, change.name, change.count));
+        restore::restore(entities, world, loader.registry(), ours)
     }
 
     /// Takes a checkpoint in the binary format or in JSON, and checks that it is whole.
@@ -220,7 +247,7 @@ impl Checkpoint {
         let checkpoint = Self(bytes);
         match crate::is_binary(&checkpoint.0) {
             true => Loader::default().check(&checkpoint.0),
-            false => checkpoint.read::<Value>(&Loader::default()).map(drop),
+            false => Loader::default().check_json5(&checkpoint.0),
         }
         .map(|()| checkpoint)
     }
@@ -284,6 +311,11 @@ fn write_entity<W: World>(
     encoder.raw(&guid.0);
     if let Some(parent) = encoder.flag(world.parent(entity)) {
         encoder.raw(&parent.0);
+    }
+    match world.order(entity) {
+        Order::None => encoder.raw(&[0]),
+        Order::Last => encoder.raw(&[1]),
+        Order::Before(next) => [&[2], &next.0[..]].into_iter().for_each(|it| encoder.raw(it)),
     }
 
     let mut custom = BTreeMap::new();

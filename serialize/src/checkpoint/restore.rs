@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use jogak_reflect::prelude::*;
 use jogak_reflect::{ChangeKind, Converter, Guid, Registry, Report, Type, Value};
 
-use super::{SavedCustom, SavedEntity, UnknownComponents, World, is_saved, positions};
+use super::{Order, SavedCustom, SavedEntity, UnknownComponents, World, is_saved, positions};
 use crate::Error;
 
 /// What a restore did.
@@ -44,10 +44,12 @@ struct Census<E> {
     positions: HashMap<Guid, usize>,
     /// By position.
     found: Vec<Option<E>>,
-    /// The parents that are not in the checkpoint themselves, and are going to stay.
+    /// The parents and next siblings that are not in the checkpoint themselves, and are going to stay.
     outsiders: HashMap<Guid, Option<E>>,
     /// The saveable entities that did not exist then.
     doomed: Vec<(E, Guid)>,
+    /// The positions of the entities that have an order, each after its next sibling.
+    ordered: Vec<(usize, Order)>,
 }
 
 impl<E: Copy> Census<E> {
@@ -63,10 +65,28 @@ impl<E: Copy> Census<E> {
             return Err(jogak_reflect::Error::refused(reason).into());
         }
 
+        let next_of = |entity: &SavedEntity| match entity.order {
+            Order::Before(next) => position_of(next),
+            _ => None,
+        };
+        let from_the_end =
+            depths(&saved.iter().map(next_of).collect::<Vec<_>>()).map_err(|at| {
+                let reason = format!("the entity {} comes after itself", saved[at].guid);
+                jogak_reflect::Error::refused(reason)
+            })?;
+        let orders = saved.iter().map(|entity| entity.order).enumerate();
+        let mut ordered: Vec<_> = orders.filter(|&(_, order)| order != Order::None).collect();
+        ordered.sort_unstable_by_key(|&(position, _)| (from_the_end[position], position));
+
         let (mut found, mut doomed) = (vec![None; saved.len()], Vec::new());
-        world.saveable(&mut |entity, guid| match positions.get(&guid) {
-            Some(&position) => found[position] = Some(entity),
-            None => doomed.push((entity, guid)),
+        // A world lists its entities much as it did then, which spares most lookups.
+        let mut next = 0;
+        world.saveable(&mut |entity, guid| {
+            let expected = saved.get(next).is_some_and(|it| it.guid == guid).then_some(next);
+            match expected.or_else(|| positions.get(&guid).copied()) {
+                Some(position) => (found[position], next) = (Some(entity), position + 1),
+                None => doomed.push((entity, guid)),
+            }
         });
         for (_, guid) in &doomed {
             outsiders.remove(guid);
@@ -82,7 +102,7 @@ impl<E: Copy> Census<E> {
                 }
             });
         }
-        Ok(Self { positions, found, outsiders, doomed })
+        Ok(Self { positions, found, outsiders, doomed, ordered })
     }
 }
 
@@ -92,7 +112,8 @@ pub(super) fn restore<W: World>(
     registry: &Registry,
     report: Report,
 ) -> Result<Restored, Error> {
-    let Census { positions, mut found, outsiders, doomed } = Census::take(&saved, world)?;
+    let Census { positions, mut found, mut outsiders, doomed, ordered } =
+        Census::take(&saved, world)?;
     let mut converter = Converter {
         registry: Some(registry),
         drop_unknown_fields: true,
@@ -133,14 +154,37 @@ pub(super) fn restore<W: World>(
         }
     }
 
+    let find = |guid, outsiders: &HashMap<Guid, _>| {
+        *positions.get(&guid).map(|&at| &found[at]).or_else(|| outsiders.get(&guid))?
+    };
     let mut orphans = Vec::new();
     for (entity, guid, parent) in moved {
-        match positions.get(&parent).map(|&at| &found[at]).or_else(|| outsiders.get(&parent)) {
-            Some(&Some(parent)) => world.set_parent(entity, Some(parent)),
-            _ => orphans.push(guid),
+        match find(parent, &outsiders) {
+            Some(parent) => world.set_parent(entity, Some(parent)),
+            None => orphans.push(guid),
         }
     }
     despawn_children_first(world, &doomed);
+    // Removing an entity may have removed some that are not saved, so those are looked up again.
+    if !doomed.is_empty() && !ordered.is_empty() && !outsiders.is_empty() {
+        outsiders.values_mut().for_each(|entity| *entity = None);
+        world.identified(&mut |entity, guid| {
+            outsiders.get_mut(&guid).into_iter().for_each(|place| *place = Some(entity));
+        });
+    }
+    for (position, order) in ordered {
+        let Some(entity) = found[position].filter(|&it| world.order(it) != order) else { continue };
+        match order {
+            Order::Before(next) => {
+                // If that sibling is not saved, it may be gone or elsewhere.
+                let next = find(next, &outsiders);
+                if next.is_some_and(|next| world.parent(next) == world.parent(entity)) {
+                    world.move_before(entity, next);
+                }
+            }
+            _ => world.move_before(entity, None),
+        }
+    }
     first_error?;
     let (created, removed) = (found.len() - updated, doomed.len());
     Ok(Restored { updated, created, removed, orphans, report: converter.report })
@@ -199,7 +243,8 @@ fn prepare(
     registry: &Registry,
     mut has: impl FnMut(&'static Type) -> bool,
 ) -> Result<Vec<Ready>, jogak_reflect::Error> {
-    let (mut ready, mut unknown) = (Vec::new(), UnknownComponents::default());
+    let (mut ready, mut unknown) =
+        (Vec::with_capacity(entity.components.len()), UnknownComponents::default());
     for component in entity.components {
         match component.downcast::<Value>() {
             Ok(kept) => unknown.components.push(*kept),

@@ -3,7 +3,7 @@
 use jogak_reflect::prelude::*;
 use jogak_reflect::{Guid, Registry, Type};
 use jogak_serialize::Loader;
-use jogak_serialize::checkpoint::{self, Checkpoint, Restored, UnknownComponents};
+use jogak_serialize::checkpoint::{self, Checkpoint, Order, Restored, UnknownComponents};
 
 use super::{Unknown, World};
 use crate::actor::derive_guid;
@@ -123,5 +123,15 @@ impl<W: Lent> checkpoint::World for Store<W> {
     fn set_parent(&mut self, actor: Actor, parent: Option<Actor>) {
         // An actor that is not saved may have come between the two since, and make this a loop.
         let _ = self.0.edit().set_parent(actor, parent, None);
+    }
+
+    fn order(&self, actor: Actor) -> Order {
+        self.0.tree[actor].next.map_or(Order::Last, |next| Order::Before(self.0.guid(next)))
+    }
+
+    fn move_before(&mut self, actor: Actor, sibling: Option<Actor>) {
+        let parent = self.0.parent(actor);
+        let moved = self.0.edit().set_parent(actor, parent, sibling);
+        debug_assert!(moved.is_ok(), "the actor keeps its parent");
     }
 }

@@ -64,7 +64,7 @@ fn a_trigger_reports_crossings_and_wakes_its_targets() {
 #[test]
 fn a_checkpoint_restores_the_saveable_and_leaves_the_rest() {
     let mut world = world(
-        "{name: 'Room', children: [{name: 'Key', saveable: true}]}, {name: 'Hero', saveable: true, components: [{Health: {points: 9}}]}",
+        "{name: 'Room', children: [{name: 'Key', saveable: true}, {name: 'Bed'}]}, {name: 'Hero', saveable: true, components: [{Health: {points: 9}}]}",
     );
     let [room, key, hero] = ["Room", "Key", "Hero"].map(|name| named(&world, name));
     let checkpoint = world.checkpoint().unwrap();
