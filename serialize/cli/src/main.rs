@@ -1,15 +1,16 @@
 //! `jogak-file check|dump|diff`.
 #![forbid(unsafe_code)]
 
+mod comparable;
+
 use std::io::{self, BufWriter, Read, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use jogak_serialize::jogak_reflect::{Action, Edit, Patch, Value};
-use jogak_serialize::{
-    Error, ErrorKind, Loader, from_bytes, from_json5, is_binary, to_json, to_json5,
-};
+use jogak_serialize::{Error, ErrorKind, Loader, from_bytes, from_json5, is_binary};
 
 /// Looks inside Jogak's binary files and JSON5 files. `-` is standard input.
 #[derive(Parser)]
@@ -70,56 +71,35 @@ fn value(bytes: &[u8]) -> Result<Value, Error> {
 }
 
 fn check(file: &Path) -> Result<u8, Error> {
-    open(file, |bytes| {
-        if is_binary(bytes) { Loader::default().check(bytes) } else { value(bytes).map(drop) }
-    })?;
+    let loader = Loader::default();
+    open(file, |it| if is_binary(it) { loader.check(it) } else { loader.check_json5(it) })?;
     writeln!(io::stdout(), "{}: ok", file.display())?;
     Ok(0)
 }
 
 fn dump(file: &Path) -> Result<u8, Error> {
-    io::stdout().write_all(open(file, |bytes| to_json(&value(bytes)?))?.as_bytes())?;
+    open(file, |bytes| match is_binary(bytes) {
+        true => Loader::default().write_json(bytes, io::stdout().lock()),
+        false => Ok(jogak_text::write_json(&value(bytes)?, io::stdout().lock())?),
+    })?;
     Ok(0)
 }
 
 fn diff(old: &Path, new: &Path) -> Result<u8, Error> {
-    let (old, new) = (open(old, comparable)?, open(new, comparable)?);
-    let edits = Patch::diff(&old, &new)?.edits;
+    let read = |file| open(file, |bytes| Ok(comparable::normalised(value(bytes)?)?));
+    // The program is about to end, and freeing millions of values would take a third of its time.
+    let [old, new] = &*ManuallyDrop::new([read(old)?, read(new)?]);
+    let mut edits = Patch::diff(old, new)?.edits;
+    edits.sort_by(|a, b| a.path.cmp(&b.path));
     let mut out = BufWriter::new(io::stdout().lock());
     for Edit { path, action, .. } in &edits {
         let place = if path.0.is_empty() { "(root)".into() } else { path.to_string() };
         match action {
-            Action::Set(now) => writeln!(out, "~ {place}: {} -> {now}", path.get(&old)?)?,
+            Action::Set(now) => writeln!(out, "~ {place}: {} -> {now}", comparable::at(old, path))?,
             Action::Insert(now) => writeln!(out, "+ {place}: {now}")?,
-            Action::Remove => writeln!(out, "- {place}: {}", path.get(&old)?)?,
+            Action::Remove => writeln!(out, "- {place}: {}", comparable::at(old, path))?,
         }
     }
     out.flush()?;
     Ok(u8::from(!edits.is_empty()))
-}
-
-/// A file's value as it reads in text, where widths and wrappers do not show.
-fn comparable(bytes: &[u8]) -> Result<Value, Error> {
-    fn normalise(value: &mut Value) {
-        match value {
-            Value::F64(number) if number.fract() == 0.0 && number.abs() < 1e30 => {
-                *value = (*number as i128).into()
-            }
-            Value::List(items) => items.iter_mut().for_each(normalise),
-            Value::Map(entries) => {
-                // Of two equal keys in JSON5, the last counts.
-                entries.reverse();
-                entries.sort_by(|a, b| a.0.cmp(&b.0));
-                entries.dedup_by(|a, b| a.0 == b.0);
-                entries.iter_mut().for_each(|(_, value)| normalise(value));
-            }
-            _ => {}
-        }
-    }
-    let mut text = value(bytes)?;
-    if is_binary(bytes) {
-        text = from_json5(to_json5(&std::mem::take(&mut text))?)?.value;
-    }
-    normalise(&mut text);
-    Ok(text)
 }

@@ -62,6 +62,31 @@ fn diff_compares_values_and_not_formats() {
 }
 
 #[test]
+fn a_save_of_every_kind_of_value_equals_its_text() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
+    let same = run(&fixtures, &["diff", "version-1.jogak", "version-1.json5"]);
+    assert_eq!(same, (0, "".into(), "".into()));
+
+    let (folder, floats) = (files(), [1e20, 16_777_216.0, 3e38, 1e-30, f32::NAN, f32::INFINITY]);
+    let value = (floats, floats.map(f64::from), 0.1f64, Some(None::<u8>));
+    jogak_serialize::save(folder.path().join("a"), &value).unwrap();
+    jogak_serialize::save_json5(folder.path().join("b"), &value).unwrap();
+    assert_eq!(run(folder.path(), &["diff", "a", "b"]), same);
+}
+
+#[test]
+fn diff_follows_items_that_have_shifted() {
+    let (folder, mut list) = (files(), Vec::from_iter(0..1000));
+    jogak_serialize::save(folder.path().join("a"), &list).unwrap();
+    list[500] = -1;
+    list.remove(3);
+    list.push(-2);
+    jogak_serialize::save(folder.path().join("b"), &list).unwrap();
+    let changes = "- [3]: 3\n~ [500]: 500 -> -1\n+ [1000]: -2\n";
+    assert_eq!(run(folder.path(), &["diff", "a", "b"]), (1, changes.into(), "".into()));
+}
+
+#[test]
 #[ignore = "needs JOGAK_CORPUS"]
 fn check_agrees_with_the_public_json5_suite() {
     let root = PathBuf::from(env::var_os("JOGAK_CORPUS").unwrap()).join("json5");
