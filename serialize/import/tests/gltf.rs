@@ -120,7 +120,9 @@ fn escaped_uris_and_a_byte_order_mark_are_read() {
 
 #[test]
 fn every_truncation_of_a_glb_is_an_error() {
-    let json = document(&[0; 4], json!({"buffers": [{"byteLength": 4}]})).to_string();
+    let json =
+        document(&[0; 4], json!({"buffers": [{"byteLength": 4}], "images": [{"bufferView": 0}]}))
+            .to_string();
     let word = |value: usize| (value as u32).to_le_bytes();
     let parts: [&[u8]; 9] = [
         b"glTF",
@@ -131,10 +133,14 @@ fn every_truncation_of_a_glb_is_an_error() {
         json.as_bytes(),
         &word(4),
         b"BIN\0",
-        &[0; 4],
+        &[1, 2, 3, 4],
     ];
     let glb = parts.concat();
-    Gltf::from_bytes(&glb, None).unwrap();
+    let on_disk = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&on_disk, &glb).unwrap();
+    for file in [Gltf::from_bytes(&glb, None), Gltf::open(&on_disk)] {
+        assert_eq!(*file.unwrap().image_bytes(0).unwrap(), [1, 2, 3, 4]);
+    }
     for length in 4..glb.len() {
         let error = Gltf::from_bytes(&glb[..length], None).unwrap_err();
         assert!(error.to_string().contains("truncated"), "{length}: {error}");
@@ -159,4 +165,58 @@ fn integers_may_be_written_as_decimals() {
         .unwrap();
     assert_eq!((file.parents(), file.nodes[0].matrix().z_axis.z), (&[None, Some(0)][..], 100.0));
     assert!(refusal(json!({"nodes": [{"children": [0.5]}]})).contains("0.5"));
+}
+
+#[test]
+fn what_would_be_misread_or_take_gigabytes_is_refused() {
+    let file = open(
+        &[0; 24],
+        json!({
+            "bufferViews": [{"buffer": 0, "byteLength": 24, "byteStride": 4}],
+            "accessors": [
+                {"componentType": 5126, "count": 1 << 26, "type": "MAT4"},
+                {"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"},
+            ],
+        }),
+    )
+    .unwrap();
+    assert!(file.floats(0).unwrap_err().to_string().contains("the limit for this file is 65536"));
+    assert!(file.floats(1).unwrap_err().to_string().contains("longer than their stride"));
+    assert!(open(&[0; 4], json!({"nodes": [{"translation": [1e39, 0, 0]}]})).is_err());
+    let windows_949 = json!({"buffers": [{"uri": "%C1%B6%B0%A2.bin", "byteLength": 4}]});
+    assert!(refusal(windows_949).contains("are not UTF-8"));
+}
+
+#[test]
+fn utf_16_is_named_as_the_cause() {
+    for (mark, order) in [("\u{feff}", u16::to_le_bytes as fn(_) -> _), ("", u16::to_be_bytes)] {
+        let text = format!("{mark}{}", document(&[0; 4], json!({})));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(order));
+        assert!(Gltf::from_bytes(&bytes, None).unwrap_err().to_string().contains("is UTF-16"));
+    }
+}
+
+#[test]
+fn korean_and_spaces_may_stand_in_folders_uris_and_names() {
+    let folder = tempfile::TempDir::with_prefix("새 폴더 100%").unwrap();
+    std::fs::create_dir(folder.path().join("내 자료")).unwrap();
+    std::fs::write(folder.path().join("내 자료/50% 문+1.bin"), [1, 2, 3, 4]).unwrap();
+    for uri in [
+        "내 자료/50% 문+1.bin",
+        "\u{1102}\u{1162} 자료/50% 문+1.bin",
+        "내%20자료\\50%25%20%eb%ac%b8+1.bin",
+        "./내 자료/50%25 문%2B1.bin",
+    ] {
+        let rest = json!({
+            "buffers": [{"uri": uri, "byteLength": 4}],
+            "images": [{"bufferView": 0}, {"uri": uri}],
+            "nodes": [{"name": "앞 문%20"}],
+        });
+        let path = folder.path().join("모형 %201.gltf");
+        std::fs::write(&path, format!("{:#}", document(&[0; 4], rest)).replace('\n', "\r\n"))
+            .unwrap();
+        let file = Gltf::open(path).unwrap();
+        assert_eq!([0, 1].map(|it| file.image_bytes(it).unwrap().to_vec()), [[1, 2, 3, 4]; 2]);
+        assert_eq!(file.nodes[0].name.as_deref(), Some("앞 문%20"));
+    }
 }

@@ -86,6 +86,7 @@ fn damage_is_reported_by_line() {
         ("Begin Map\nEnd Actor", "line 2: expected the End of the Map that begins on line 1"),
         ("Begin Map\nA(0)=(B=1) C\nEnd Map", "line 2: text follows the last bracket"),
         ("Begin\u{a0}Map\nEnd Map", "line 1: a no-break space"),
+        ("\u{feff}\r\n", "the text is empty"),
         ("End Map", "line 1: an End has no Begin"),
         (
             "Begin Map\r\nA=(B=\"x\",\r\nC=1)\r\nEnd Map",

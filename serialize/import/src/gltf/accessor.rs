@@ -2,7 +2,10 @@
 
 use super::{Accessor, Gltf, Primitive, Result, Shape, invalid};
 
-const MAX_ELEMENTS: usize = 1 << 26;
+const MAX_ELEMENTS: u64 = 1 << 26;
+/// An accessor without a view is zeros, whose count a few bytes of JSON could make enormous. In a real
+/// file it belongs with one that has data, and so has no more elements than the buffers have bytes.
+const MAX_ELEMENTS_WITHOUT_DATA: u64 = 1 << 16;
 
 const I8: u32 = 5120;
 const U8: u32 = 5121;
@@ -89,10 +92,11 @@ impl Gltf {
     }
 
     fn accessor(&self, index: usize) -> Result<&Accessor> {
+        let limit = self.data_len.clamp(MAX_ELEMENTS_WITHOUT_DATA, MAX_ELEMENTS);
         match self.accessors.get(index) {
             None => Err(invalid!("there is no accessors[{index}]")),
-            Some(Accessor { count, .. }) if *count > MAX_ELEMENTS => Err(invalid!(
-                "accessors[{index}] has {count} elements; the limit is {MAX_ELEMENTS}"
+            Some(Accessor { count, .. }) if *count as u64 > limit => Err(invalid!(
+                "accessors[{index}] has {count} elements; the limit for this file is {limit}"
             )),
             Some(accessor) => Ok(accessor),
         }
@@ -111,6 +115,14 @@ impl Gltf {
         let (count, width) = (accessor.count, accessor.shape.width());
         let mut values = match accessor.buffer_view {
             Some(view) => {
+                if self.buffer_views[view]
+                    .byte_stride
+                    .is_some_and(|it| (1..B * width).contains(&it))
+                {
+                    return Err(invalid!(
+                        "the elements of accessors[{index}] are longer than their stride"
+                    ));
+                }
                 let run = Run { view, offset: accessor.byte_offset, count, width };
                 self.read(run, convert).ok_or_else(past_end)?
             }

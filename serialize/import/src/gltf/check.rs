@@ -2,7 +2,8 @@
 
 use super::{Document, Node, Result, invalid};
 
-/// Checks that every index names an object, and that every view lies within its buffer.
+/// Checks that every index names an object, that every view lies within its buffer, and that
+/// transforms are finite.
 pub(super) fn indices(document: &Document) -> Result<()> {
     /// `refer!(nodes, node => meshes: node.mesh)` checks each node's references to meshes.
     macro_rules! refer {
@@ -37,6 +38,9 @@ pub(super) fn indices(document: &Document) -> Result<()> {
     within(|| "the file".into(), "scenes", document.scenes.len(), document.scene)?;
     for (position, node) in document.nodes.iter().enumerate() {
         within(|| format!("nodes[{position}]"), "lights", document.lights().len(), node.light())?;
+        if !node.matrix().is_finite() {
+            return Err(invalid!("the transform of nodes[{position}] is too large for a float"));
+        }
     }
     for (position, animation) in document.animations.iter().enumerate() {
         let used = animation.channels.iter().map(|channel| channel.sampler);

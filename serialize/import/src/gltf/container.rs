@@ -1,21 +1,27 @@
 //! Where the bytes are: GLB chunks, data URIs and neighbouring files.
 
+use std::ops::Range;
 use std::path::Path;
 use std::{fs, io};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Error, Result, invalid};
 
-const MAX_FILE_BYTES: u64 = 4 << 30;
+/// For one file, and for all of a document's buffers together, since many may name one file.
+pub(super) const MAX_BYTES: u64 = 4 << 30;
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// The JSON, and the binary chunk if this is a GLB that has one.
-pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+/// The JSON, and where the binary chunk is if this is a GLB that has one.
+pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<Range<usize>>)> {
+    if matches!(file, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, b'{', ..] | [b'{', 0, ..]) {
+        return Err(invalid!("the file is UTF-16, and glTF is UTF-8; save it as UTF-8"));
+    }
     if !file.starts_with(b"glTF") {
         return Ok((file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file), None));
     }
@@ -34,7 +40,7 @@ pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         let chunk = file.get(at + 8..).and_then(|rest| rest.get(..size)).ok_or_else(truncated)?;
         match &file[at + 4..at + 8] {
             b"JSON" => json = json.or(Some(chunk)),
-            b"BIN\0" => binary = binary.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(at + 8..at + 8 + size)),
             _ => {}
         }
         at += 8 + size;
@@ -48,21 +54,29 @@ pub(super) fn read_uri(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
             data.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
         return BASE64.decode(text).map_err(|cause| invalid!("a data URI is damaged: {cause}"));
     }
+    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8();
     // Exporters on Windows write backslashes.
-    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let path =
+        decoded.map_err(|_| invalid!("the escapes in {uri:?} are not UTF-8"))?.replace('\\', "/");
     // Windows would open a path that starts with two slashes over the network.
     if path.contains("://") || path.starts_with("//") {
-        return Err(invalid!("{uri:?} is not a path on this computer"));
+        return Err(invalid!(
+            "{uri:?} is not a path on this computer; give one from the file's folder"
+        ));
     }
     let folder = folder.ok_or_else(|| invalid!("no folder was given in which to find {uri:?}"))?;
-    read_file(&folder.join(path))
+    // macOS spells Korean and accents in parts, and a copy to another system may change that in the
+    // file's name but not in the URI.
+    let spellings = [path.clone(), path.nfc().collect(), path.nfd().collect()];
+    let found = spellings.iter().map(|path| folder.join(path)).find(|file| file.exists());
+    read_file(&found.unwrap_or_else(|| folder.join(path)))
 }
 
 pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
     let read = || match fs::metadata(path)? {
         // A pipe or a device could block, or never end.
         file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
-        file if file.len() > MAX_FILE_BYTES => Err(io::Error::other("it is larger than 4 GiB")),
+        file if file.len() > MAX_BYTES => Err(io::Error::other("it is larger than 4 GiB")),
         _ => fs::read(path),
     };
     read().map_err(|cause| Error::Io { path: path.into(), cause })

@@ -59,6 +59,8 @@ const MATERIAL_EXTENSION: &str = "KHR_materials_";
 pub struct Gltf {
     document: Document,
     data: Vec<Vec<u8>>,
+    /// The bytes in all of `data`.
+    data_len: u64,
     folder: Option<PathBuf>,
     parents: Vec<Option<usize>>,
 }
@@ -75,12 +77,16 @@ impl Gltf {
     /// Reads and checks a file, and the buffers beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_bytes(&container::read_file(path)?, path.parent())
+        Self::new(container::read_file(path)?.into(), path.parent())
     }
 
     /// Reads a file from memory. Relative URIs start at `folder`; without one they are an error.
     pub fn from_bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let (json, mut binary) = container::split(bytes)?;
+        Self::new(bytes.into(), folder)
+    }
+
+    fn new(file: Cow<[u8]>, folder: Option<&Path>) -> Result<Self> {
+        let (json, binary) = container::split(&file)?;
         let document = parse(json).map_err(Error::Json)?;
         if !document.asset.version.starts_with("2.") {
             return Err(invalid!("asset.version is {:?}, not 2.0", document.asset.version));
@@ -92,19 +98,32 @@ impl Gltf {
         check::indices(&document)?;
         let parents = check::forest(&document.nodes)?;
 
-        let mut data = Vec::new();
+        // A file of our own becomes its binary chunk, so a large GLB is in memory only once.
+        let mut binary = binary.map(|chunk| match file {
+            Cow::Borrowed(bytes) => bytes[chunk].to_vec(),
+            Cow::Owned(mut bytes) => {
+                bytes.truncate(chunk.end);
+                bytes.drain(..chunk.start);
+                bytes
+            }
+        });
+        let (mut data, mut data_len) = (Vec::new(), 0);
         for (index, buffer) in document.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
                 Some(uri) => container::read_uri(uri, folder)?,
-                None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?.into(),
+                None => binary.take().ok_or_else(|| invalid!("buffer {index} has no data"))?,
             };
             if bytes.len() < buffer.byte_length {
                 let (found, expected) = (bytes.len(), buffer.byte_length);
                 return Err(invalid!("buffer {index} is truncated: {found} of {expected} bytes"));
             }
+            data_len += bytes.len() as u64;
+            if data_len > container::MAX_BYTES {
+                return Err(invalid!("the buffers together are larger than 4 GiB"));
+            }
             data.push(bytes);
         }
-        Ok(Self { document, data, folder: folder.map(Into::into), parents })
+        Ok(Self { document, data, data_len, folder: folder.map(Into::into), parents })
     }
 
     /// The parent of each node.

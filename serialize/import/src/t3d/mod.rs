@@ -1,5 +1,6 @@
 //! Unreal's T3D text: nested `Begin` and `End` blocks of properties.
 
+mod entries;
 mod value;
 
 use std::borrow::Cow;
@@ -8,11 +9,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use entries::Entries;
 pub use value::Value;
 use value::{fault, split};
 
 /// The most bytes in a file.
 pub const MAX_BYTES: usize = 512 << 20;
+/// The most blocks in a file.
+pub const MAX_BLOCKS: usize = 1 << 23;
 /// How deep blocks may nest.
 pub const MAX_DEPTH: usize = 64;
 
@@ -53,8 +57,8 @@ pub struct Block {
     pub line: usize,
     /// The blocks inside, in order.
     pub children: Vec<Block>,
-    attributes: Vec<(String, String)>,
-    properties: Vec<(String, String)>,
+    attributes: Entries,
+    properties: Entries,
 }
 
 /// Reads a file. See [`parse`].
@@ -75,24 +79,28 @@ pub fn parse(bytes: &[u8]) -> Result<Block, Error> {
     if malformed || text.contains('\0') {
         return Err(Error::Encoding);
     }
-    let (mut block, mut outer) = (Block::default(), Vec::<Block>::new());
+    let (mut block, mut outer, mut blocks) = (Block::default(), Vec::<Block>::new(), 0);
     for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let fail = |problem: String| Err(Error::Syntax { line, problem });
         let text = text.trim();
         let (keyword, rest) = first_word(text);
-        let (kind, attributes) = first_word(rest);
         if let Some(problem) = fault(text) {
             return fail(problem.into());
         } else if keyword.eq_ignore_ascii_case("Begin") {
+            let (kind, attributes) = first_word(rest);
             if outer.len() == MAX_DEPTH {
                 return fail(format!("blocks are nested more than {MAX_DEPTH} deep"));
             }
-            let attributes = split(attributes, b" \t").map(key_and_value).collect();
-            let inner = Block { kind: kind.into(), line, attributes, ..Block::default() };
+            blocks += 1;
+            if blocks > MAX_BLOCKS {
+                return fail(format!("there are more than {MAX_BLOCKS} blocks"));
+            }
+            let mut inner = Block { kind: kind.into(), line, ..Block::default() };
+            split(attributes, b" \t").for_each(|attribute| inner.attributes.push(attribute));
             outer.push(std::mem::replace(&mut block, inner));
         } else if keyword.eq_ignore_ascii_case("End") {
             let Some(parent) = outer.pop() else { return fail("an End has no Begin".into()) };
-            if !kind.eq_ignore_ascii_case(&block.kind) {
+            if !first_word(rest).0.eq_ignore_ascii_case(&block.kind) {
                 let Block { kind, line, .. } = block;
                 return fail(format!("expected the End of the {kind} that begins on line {line}"));
             }
@@ -102,37 +110,29 @@ pub fn parse(bytes: &[u8]) -> Result<Block, Error> {
             if outer.is_empty() {
                 return fail("expected a line that starts with Begin, as T3D text does".into());
             }
-            block.properties.push(key_and_value(text));
+            block.properties.push(text);
         }
     }
     if !outer.is_empty() {
         let problem = format!("this {} has no End; is the text cut short?", block.kind);
         return Err(Error::Syntax { line: block.line, problem });
     }
+    if block.children.is_empty() {
+        return Err(Error::Syntax { line: 1, problem: "the text is empty".into() });
+    }
     block.join_declarations();
     Ok(block)
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
-}
-
-/// Most lines are `Key=Value`, but some, such as a polygon's, are `Key Value`.
-fn key_and_value(text: &str) -> (String, String) {
-    let (key, value) = text.split_at(text.find(['=', ' ', '\t']).unwrap_or(text.len()));
-    let value = value.trim_start();
-    (key.into(), value.strip_prefix('=').unwrap_or(value).trim_start().into())
-}
-
-/// The last value of a key, which is the one that holds.
-fn find<'a>(entries: &'a [(String, String)], key: &str) -> Option<Value<'a>> {
-    entries.iter().rfind(|entry| entry.0.eq_ignore_ascii_case(key)).map(|entry| Value(&entry.1))
+    let end = text.bytes().position(|byte| byte == b' ' || byte == b'\t');
+    end.map_or((text, ""), |end| (&text[..end], text[end..].trim_start()))
 }
 
 impl Block {
     /// A value on the `Begin` line, such as `Archetype`.
     pub fn attribute(&self, key: &str) -> Option<Value<'_>> {
-        find(&self.attributes, key)
+        self.attributes.get(key)
     }
 
     /// The `Name` attribute, or nothing.
@@ -147,12 +147,12 @@ impl Block {
 
     /// A property. An array's element has its index in its key, as in `Tags(0)`.
     pub fn get(&self, key: &str) -> Option<Value<'_>> {
-        find(&self.properties, key)
+        self.properties.get(key)
     }
 
     /// Every property in order, with its key as written.
     pub fn properties(&self) -> impl Iterator<Item = (&str, Value<'_>)> {
-        self.properties.iter().map(|(key, value)| (key.as_str(), Value(value)))
+        self.properties.iter()
     }
 
     /// The elements of an array that is written as `Key(0)=`, `Key(1)=` and so on, in order.
@@ -186,8 +186,8 @@ impl Block {
             match declared.get(&name) {
                 Some(&index) if child.class().is_empty() => {
                     let declaration: &mut Self = &mut self.children[index];
-                    declaration.attributes.extend(child.attributes);
-                    declaration.properties.extend(child.properties);
+                    declaration.attributes.append(&child.attributes);
+                    declaration.properties.append(&child.properties);
                     declaration.children.extend(child.children);
                 }
                 _ => {
@@ -196,6 +196,9 @@ impl Block {
                 }
             }
         }
+        self.children.shrink_to_fit();
+        self.attributes.shrink_to_fit();
+        self.properties.shrink_to_fit();
         self.children.iter_mut().for_each(Self::join_declarations);
     }
 }

@@ -103,6 +103,9 @@ impl Nesting {
 pub(super) fn fault(line: &str) -> Option<&'static str> {
     let (mut nesting, mut last_closed) = (Nesting::default(), line.len());
     for (at, byte) in line.bytes().enumerate() {
+        if !matches!(byte, b'\\' | b'"' | b'(' | b')' | 0xc2) && !nesting.escaped {
+            continue;
+        }
         nesting.read(byte);
         if byte == b')' && nesting.is_outside() {
             last_closed = at + 1;
