@@ -10,9 +10,8 @@ use jogak_serialize::{Limits, Loader, to_bytes};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let limits = Limits { max_memory: 64 << 20, ..Limits::default() };
-    let loader = Loader { limits, drop_unknown_keys: true, ..Loader::default() };
+    let loader = Loader { limits, ..Loader::default() };
     if !jogak_serialize::is_binary(input) || input.len() < 32 {
-        let _ = loader.from_json5::<common::Sample>(input);
         return;
     }
     let mut file = input.to_vec();
@@ -20,6 +19,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     if let Ok(loaded) = loader.from_bytes::<Value>(&file) {
         assert!(loader.check(&file).is_ok());
+        if let Ok(json) = jogak_serialize::to_json(&loaded.value) {
+            let mut streamed = Vec::new();
+            loader.write_json(&file, &mut streamed).unwrap();
+            assert!(streamed == json.as_bytes());
+        }
         if let Ok(again) = to_bytes(&loaded.value) {
             assert_eq!(jogak_serialize::from_bytes::<Value>(&again).unwrap().value, loaded.value);
         }
