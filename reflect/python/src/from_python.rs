@@ -4,7 +4,7 @@ use std::any::Any;
 
 use jogak_reflect::prelude::*;
 use jogak_reflect::{
-    Converter, Error, ErrorKind, MAX_DEPTH, Patch, Path, Record, Shape, Type, Value,
+    Converter, Error, ErrorKind, Field, MAX_DEPTH, Patch, Path, Record, Shape, Type, Value,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -15,7 +15,7 @@ use crate::error::raise;
 use crate::handle::Target;
 use crate::object::{Object, record_of};
 
-/// The common scalars, without reflection. After inlining, only the one line for `T` is left.
+/// The common scalars and their lists, without reflection. After inlining, only the one line for `T` is left.
 /// `None` leaves the object to [`extract`], which also words the errors.
 #[inline(always)]
 pub(crate) fn extract_quickly<T: Reflect>(object: &Bound<PyAny>) -> Option<T> {
@@ -33,7 +33,17 @@ pub(crate) fn extract_quickly<T: Reflect>(object: &Bound<PyAny>) -> Option<T> {
     read!(f32: PyAny => |it| number(it).map(|it| it as f32).filter(|it| it.is_finite()));
     read!(i32, u32, i64, u64, usize: PyAny => integer);
     read!(String: PyString => |it| it.to_str().ok().map(str::to_owned));
+    read!(Vec<u8>: PyBytes => |it| Some(it.as_bytes().to_vec()));
+    read!(Vec<bool>, Vec<f32>, Vec<f64>, Vec<String>: PyList => list);
+    read!(Vec<i32>, Vec<u32>, Vec<i64>, Vec<u64>, Vec<usize>: PyList => list);
     None
+}
+
+#[inline(never)]
+fn list<T: Reflect>(list: &Bound<PyList>) -> Option<Vec<T>> {
+    let mut items = Vec::with_capacity(list.len());
+    list.iter().try_for_each(|item| extract_quickly(&item).map(|item| items.push(item)))?;
+    Some(items)
 }
 
 #[inline(always)]
@@ -84,25 +94,37 @@ fn fields(
     if given.len() > all.len() {
         return Err(raise(Error::mismatch(format_args!("{} values", all.len()), given.len())));
     }
-    let mut found = Vec::from_iter(all.iter().zip(given.iter().cloned()));
+    let mut found = Vec::with_capacity(given.len() + named.map_or(0, |named| named.len()));
+    let mut add = |field: &Field, object: &Bound<PyAny>| {
+        to_value(object, field.ty(), depth + 1).map(|it| found.push((field.name().clone(), it)))
+    };
+    all.iter().zip(given).try_for_each(|(field, object)| add(field, object))?;
     for (name, object) in named.into_iter().flatten() {
         let name: &str = name.extract()?;
         let index = record.position(name).ok_or_else(|| raise(record.no_such_field(name)))?;
         if index < given.len() {
             return Err(PyTypeError::new_err(format!("`{name}` is given twice")));
         }
-        found.push((&all[index], object));
+        add(&all[index], &object)?;
     }
-    let values = found
-        .into_iter()
-        .map(|(field, it)| Ok((field.name().clone(), to_value(&it, field.ty(), depth + 1)?)));
-    values.collect::<PyResult<_>>().map(Value::Struct)
+    Ok(Value::Struct(found))
 }
 
 /// What the converter makes a `ty` of. It leaves most checks to the converter.
 pub(crate) fn to_value(object: &Bound<PyAny>, ty: &'static Type, depth: usize) -> PyResult<Value> {
     if depth > MAX_DEPTH / 2 {
         return Err(raise(ErrorKind::TooDeep.into()));
+    }
+    // The items of long lists are mostly these.
+    match (ty.shape(), object.cast_exact::<PyTuple>()) {
+        (Shape::Scalar(_), _) if let Some(number) = usual_number(object) => return Ok(number),
+        (Shape::Struct(it), Ok(tuple))
+            if it.fields().len() == tuple.len()
+                && (it.is_vector() || it.is_tuple() && !it.is_newtype()) =>
+        {
+            return fields(it, tuple.as_slice(), None, depth);
+        }
+        _ => {}
     }
     let mismatch = || {
         raise(Error::mismatch(
@@ -149,8 +171,18 @@ pub(crate) fn to_value(object: &Bound<PyAny>, ty: &'static Type, depth: usize) -
         {
             fields(it, items, None, depth)
         }
-        (Shape::Struct(it), ..) if dict.is_some() || (it.is_vector() && items.is_some()) => {
-            build(ty, &items.unwrap_or_default(), dict, depth)?.to_value().map_err(raise)
+        (Shape::Struct(it), ..) if it.is_vector() && (dict.is_some() || items.is_some()) => {
+            fields(it, &items.unwrap_or_default(), dict, depth)
+        }
+        (Shape::Struct(it), ..) if dict.is_some() => {
+            // Plain data that is given whole needs neither the default nor a patch.
+            let is_guarded = |field: &Field| field.has_setter() || field.is_read_only();
+            let is_leaf = |field: &Field| matches!(field.ty().shape(), Shape::Scalar(_));
+            let is_whole = dict.is_some_and(|dict| dict.len() == it.fields().len());
+            match is_whole && it.fields().iter().all(|field| is_leaf(field) && !is_guarded(field)) {
+                true => fields(it, &[], dict, depth),
+                false => build(ty, &[], dict, depth)?.to_value().map_err(raise),
+            }
         }
         (Shape::Struct(_) | Shape::Dynamic, Some(ours), _) if ours.ty == ty || ty == any => {
             ours.stored()
@@ -179,6 +211,12 @@ pub(crate) fn to_value(object: &Bound<PyAny>, ty: &'static Type, depth: usize) -
         }
         _ => Err(mismatch()),
     }
+}
+
+#[inline]
+fn usual_number(object: &Bound<PyAny>) -> Option<Value> {
+    let float = object.cast_exact::<PyFloat>().ok().map(|float| Value::F64(float.value()));
+    float.or_else(|| integer::<i64>(object).map(Value::from))
 }
 
 fn scalar(object: &Bound<PyAny>) -> Option<Value> {

@@ -70,10 +70,24 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    fn field_type(&self, name: &str) -> PyResult<&'static Type> {
-        let record = record_of(self.ty).ok_or_else(|| PyTypeError::new_err("not a struct"))?;
-        let index = record.position(name).ok_or_else(|| raise(record.no_such_field(name)))?;
-        Ok(record.fields()[index].ty())
+    fn field_type(&self, name: &str) -> Option<&'static Type> {
+        let record = record_of(self.ty)?;
+        Some(record.fields()[record.position(name)?].ty())
+    }
+
+    fn no_such_field(&self, name: &str) -> PyErr {
+        let unknown = record_of(self.ty).map(|record| raise(record.no_such_field(name)));
+        unknown.unwrap_or_else(|| PyTypeError::new_err("not a struct"))
+    }
+
+    /// The field or the method of this name.
+    fn member<'py>(&self, py: Python<'py>, name: &str) -> Option<PyResult<Bound<'py, PyAny>>> {
+        if self.field_type(name).is_some() {
+            let field = self.place.join(name);
+            return Some(field.read(|value| to_python(py, value, Some(&field), 0)));
+        }
+        let (_, function) = methods(self.ty).find(|it| it.0 == name)?;
+        Some(Bound::new(py, Method { function, owner: self.place.clone() }).map(Bound::into_any))
     }
 
     pub(crate) fn stored(&self) -> PyResult<Value> {
@@ -103,17 +117,25 @@ impl Object {
         Ok(Self { ty, place: Place::owning(guarded(|| build(ty, given.as_slice(), named, 0))?) })
     }
 
-    fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-        if let Err(error) = self.field_type(name) {
-            let (_, function) = methods(self.ty).find(|it| it.0 == name).ok_or(error)?;
-            return Ok(Bound::new(py, Method { function, owner: self.place.clone() })?.into_any());
+    /// Python reaches `__getattr__` only by raising an exception, which would take most of the time.
+    /// A script's subclass goes that way still, since its own attributes come first.
+    fn __getattribute__<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        let (py, object) = (this.py(), this.get());
+        if this.get_type().is(class(py, object.ty)?)
+            && let Some(member) = object.member(py, name)
+        {
+            return member;
         }
-        let field = self.place.join(name);
-        field.read(|value| to_python(py, value, Some(&field), 0))
+        py.get_type::<PyAny>().call_method1(pyo3::intern!(py, "__getattribute__"), (this, name))
+    }
+
+    fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.member(py, name).unwrap_or_else(|| Err(self.no_such_field(name)))
     }
 
     fn __setattr__(&self, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
-        let value = guarded(|| to_value(value, self.field_type(name)?, 0))?;
+        let ty = self.field_type(name).ok_or_else(|| self.no_such_field(name))?;
+        let value = guarded(|| to_value(value, ty, 0))?;
         self.place.join(name).write(value)
     }
 

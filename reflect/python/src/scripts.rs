@@ -12,7 +12,7 @@ use pyo3::types::{PyBytes, PyTuple, PyType};
 
 use crate::budget::Watchdog;
 use crate::error::guarded;
-use crate::from_python::extract;
+use crate::from_python::{extract, extract_quickly};
 use crate::stub::is_identifier;
 use crate::to_python::give;
 use crate::{Error, Exception, Module};
@@ -124,7 +124,8 @@ impl Scripts {
                 // A tuple of one crosses as its item.
                 _ => all.push(given),
             }
-            extract(&loader.call_method1(pyo3::intern!(py, "call"), PyTuple::new(py, all)?)?)
+            let result = loader.call_method1(pyo3::intern!(py, "call"), PyTuple::new(py, all)?)?;
+            extract_quickly(&result).map_or_else(|| extract(&result), Ok)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use jogak_reflect::prelude::*;
-use jogak_reflect::{ErrorKind, Fields, MAX_DEPTH, Path, Type, Value, View};
+use jogak_reflect::{ErrorKind, Fields, MAX_DEPTH, Path, Shape, Type, Value, View};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList, PyMappingProxy, PySet, PyTuple};
@@ -15,7 +15,7 @@ use crate::place::{Place, Root, copy};
 
 type Made<'py> = PyResult<Bound<'py, PyAny>>;
 
-/// The common scalars skip reflection: after inlining, only the one line for `T` is left.
+/// The common scalars and their lists skip reflection: after inlining, only the one line for `T` is left.
 #[inline(always)]
 pub(crate) fn give<T: Reflect>(py: Python<'_>, value: T) -> Made<'_> {
     macro_rules! quickly {
@@ -26,6 +26,8 @@ pub(crate) fn give<T: Reflect>(py: Python<'_>, value: T) -> Made<'_> {
         )*};
     }
     quickly!(bool, f32, f64, i32, u32, i64, u64, usize, String);
+    quickly!(Vec<bool>, Vec<f32>, Vec<f64>, Vec<String>);
+    quickly!(Vec<i32>, Vec<u32>, Vec<i64>, Vec<u64>, Vec<usize>);
     if (&value as &dyn Any).is::<()>() {
         return Ok(py.None().into_bound(py));
     }
@@ -46,29 +48,39 @@ pub(crate) fn to_python<'py>(
     if depth > MAX_DEPTH {
         return Err(raise(ErrorKind::TooDeep.into()));
     }
+    if let Some(number) = value.downcast_ref::<f32>() {
+        return number.into_bound_py_any(py);
+    }
     let ty = value.reflect_type();
     if let Some(target) = ty.kind::<Target>() {
         let place = Place { root: Root::Shared((target.id)(value)), path: Path::ROOT };
         return instance(py, (target.ty)(), place);
     }
     let same = |value: &dyn Reflect| to_python(py, value, place, depth + 1);
-    let inner = |value: &dyn Reflect, step: Value| {
-        to_python(py, value, place.map(|place| place.join(step)).as_ref(), depth + 1)
+    let inner = |value: &dyn Reflect, step: &dyn Fn() -> Value| {
+        // A scalar is a copy, and needs no place.
+        let place = place.filter(|_| !matches!(value.reflect_type().shape(), Shape::Scalar(_)));
+        to_python(py, value, place.map(|place| place.join(step())).as_ref(), depth + 1)
     };
     let mapping = |dict: Bound<'py, PyDict>| match place {
         Some(_) => PyMappingProxy::new(py, dict.as_mapping()).into_any(),
         None => dict.into_any(),
     };
     let contents = |fields: Fields| -> Made<'py> {
-        let (record, dict) = (fields.record(), PyDict::new(py));
-        for (index, field) in record.fields().iter().enumerate() {
-            dict.set_item(&**field.name(), inner(&*fields.get(index), field.name().into())?)?;
-        }
-        match dict.len() {
-            0 => Ok(py.None().into_bound(py)),
-            _ if record.is_newtype() => dict.values().get_item(0),
-            _ if record.is_tuple() => Ok(dict.values().to_tuple().into_any()),
-            _ => Ok(mapping(dict)),
+        let (record, all) = (fields.record(), fields.record().fields());
+        let part = |index| inner(&*fields.get(index), &|| all[index].name().into());
+        if all.is_empty() {
+            Ok(py.None().into_bound(py))
+        } else if record.is_newtype() {
+            part(0)
+        } else if record.is_tuple() {
+            let items = (0..all.len()).map(part).collect::<PyResult<Vec<_>>>()?;
+            PyTuple::new(py, items).map(Bound::into_any)
+        } else {
+            let dict = PyDict::new(py);
+            (0..all.len())
+                .try_for_each(|index| dict.set_item(&**all[index].name(), part(index)?))?;
+            Ok(mapping(dict))
         }
     };
     match value.view().map_err(raise)? {
@@ -91,7 +103,7 @@ pub(crate) fn to_python<'py>(
         View::Option(Some(value)) | View::Object(value) => same(value),
         View::Inner(value) => same(&*value),
         View::List(list) => {
-            let items = list.iter().enumerate().map(|(index, item)| inner(item, index.into()));
+            let items = list.iter().enumerate().map(|(index, item)| inner(item, &|| index.into()));
             let items = items.collect::<PyResult<Vec<_>>>()?;
             match place {
                 Some(_) => PyTuple::new(py, items).map(Bound::into_any),
@@ -109,7 +121,8 @@ pub(crate) fn to_python<'py>(
         View::Map(map) => {
             let dict = PyDict::new(py);
             for (key, item) in map.iter() {
-                let item = inner(item, key.to_value().map_err(raise)?)?;
+                let step = key.to_value().map_err(raise)?;
+                let item = inner(item, &|| step.clone())?;
                 dict.set_item(to_python(py, key, None, depth + 1)?, item)?;
             }
             Ok(mapping(dict))
@@ -128,6 +141,7 @@ fn dynamic<'py>(py: Python<'py>, value: &Value) -> Made<'py> {
     };
     match value {
         Value::Bool(it) => it.into_bound_py_any(py),
+        Value::Int(it) if let Ok(small) = i64::try_from(*it) => small.into_bound_py_any(py),
         Value::Int(it) => it.into_bound_py_any(py),
         Value::HugeInt(it) => it.into_bound_py_any(py),
         Value::F32(it) => it.into_bound_py_any(py),

@@ -75,12 +75,20 @@ fn values_cross_both_ways_and_wrong_ones_raise() {
     let many = |a: B, b: B, c: B, d: B, e: B, f: B, g: B, h: B, i: B, j: B, k: B, l: B, m: B| {
         vec![a, b, c, d, e, f, g, h, i, j, k, l, m]
     };
-    module.function("many", many);
+    module.function("many", many).function("floats(all)", |all: Vec<f32>| all);
+    module.function("octets", |all: Vec<u8>| all).function("items", |all: Vec<Item>| all);
+    module.function("points", |all: Vec<Vec2>| all);
     scripts(
         module,
         r#"
 assert none() is None and add(-5, 2) == -3 and narrow(2) == 2.0 and add.__doc__ == "Sums."
 assert many(*range(13)) == list(range(13))
+assert floats([1, 2.5]) == floats((1, 2.5)) == [1.0, 2.5] and octets(b"ab") == [97, 98]
+raises(TypeError, "argument `all`", lambda: floats([1.0, "2"]))
+raises(TypeError, "argument `all`", lambda: floats([1e39]))
+assert items([{"count": 3}, {}]) == [Item(3), Item(0)] and points([(1, 2)]) == [Vec2(1, 2)]
+raises(ValueError, "outside the range", lambda: items([{"count": 10}]))
+raises(Exception, "missing component `y`", lambda: points([(1,)]))
 some = ["Calm", None, {"Angry": {"at": "한"}}, {"Lost": (1.0, 2.0)}]
 assert moods(some) == some
 assert table({"a": (2**127, {"x"})}) == {"a": (2**127, {"x"})}
@@ -106,6 +114,9 @@ fn structs_change_only_through_their_setters() {
         host(),
         r#"
 import copy
+class Immortal(Hero):
+    alive = "always"
+assert (Immortal().alive, Immortal(5).health, Hero().__class__) == ("always", 5, Hero)
 for made in Hero(500), Hero(health=500), hero({"health": 500}):
     assert isinstance(made, Hero) and (made.health, made.alive) == (100, True)
 made.at = (1, 2)
