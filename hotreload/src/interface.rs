@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
+use std::collections::HashSet;
 use std::marker::PhantomData;
 
 use jogak_reflect::Reflect;
@@ -52,6 +53,8 @@ pub struct Description {
     pub identity: Footprint,
     /// Methods and globals, in order.
     pub items: Vec<Item>,
+    /// The types of the interface's crate: name, file and a hash of the declaration.
+    pub declarations: &'static [(&'static str, &'static str, u64)],
     /// In order.
     pub host_globals: Vec<&'static dyn Bind>,
     /// In order.
@@ -128,6 +131,19 @@ impl Description {
             }
         }
         Ok(())
+    }
+
+    /// Says which type is declared otherwise in a library. One that only a side has is never shared.
+    pub(crate) fn check_declarations(&self, theirs: &Self) -> Result<(), String> {
+        let hashes: HashSet<_> = theirs.declarations.iter().collect();
+        let names: HashSet<_> = theirs.declarations.iter().map(|it| (it.0, it.1)).collect();
+        let changed = |ours: &&(&str, &str, u64)| {
+            !hashes.contains(*ours) && names.contains(&(ours.0, ours.1))
+        };
+        match self.declarations.iter().find(changed) {
+            Some((name, file, _)) => Err(format!("in {file}, {}", other_structure(name))),
+            None => Ok(()),
+        }
     }
 }
 

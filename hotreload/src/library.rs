@@ -62,6 +62,7 @@ impl Library {
         if let Some(lost) = exports.registry.types().find(|ty| registry.by_id(ty.id()).is_none()) {
             return Err(other_identity(lost.qualified_name()));
         }
+        host.check_declarations(&exports.interface)?;
         for (theirs, ours) in exports.interface.host_globals.iter().zip(&host.host_globals) {
             theirs.bind(*ours);
         }

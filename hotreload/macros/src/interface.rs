@@ -27,6 +27,7 @@ pub(crate) fn expand(items: Vec<Item>) -> Result<TokenStream> {
     let Interface { code, library_trait, items, host_globals, library_globals } = interface;
     let missing = || Error::new(Span::call_site(), "an interface needs a `#[library]` trait");
     let library_trait = library_trait.ok_or_else(missing)?;
+    let declarations = crate::declarations::of_this_crate();
     Ok(quote! {
         #code
 
@@ -36,6 +37,7 @@ pub(crate) fn expand(items: Vec<Item>) -> Result<TokenStream> {
                 __hot::Description {
                     identity: (&&__hot::Probe::<Self>::NEW).footprint(),
                     items: ::std::vec![#(#items),*],
+                    declarations: #declarations,
                     host_globals: ::std::vec![#(#host_globals),*],
                     library_globals: ::std::vec![#(#library_globals),*],
                 }

@@ -75,6 +75,7 @@ fn a_library_that_disagrees_with_the_host_is_refused() {
         (("fn version", "fn first(&self) {} fn version"), "has `Game::first(&self)` where"),
         (("push: i32", "push: u32"), "`fixture_api::Input` has another structure"),
         (("bits: u32", "bits: u64"), "Opaque>` has another structure"),
+        (("bits: u32", "bits: f32"), "in src/lib.rs, the shared type `Opaque` has another"),
         (("mass: u32", "mass: u32, pub more: ()"), "`fixture_api::Body` has another structure"),
         (("#[library]\n    pub static", "#[host] pub static"), "`#[host] static BUILD` where"),
     ];
@@ -83,6 +84,9 @@ fn a_library_that_disagrees_with_the_host_is_refused() {
         fixture.project.build(&format!("{BOTH} --lib"));
         assert_has(offer(&mut host, &fixture.library()), &["does not fit this host", reason]);
     }
+    fixture.edit_api(&[("pub bits: u32", "/// Only a comment.\n pub bits: u32")]);
+    fixture.project.build(&format!("{BOTH} --lib"));
+    assert_eq!(offer(&mut host, &fixture.library()), "offered");
     fixture.edit_api(&[]);
     fixture.project.build("-p fixture-game");
     assert_has(offer(&mut host, &fixture.library()), &["dyn fixture_api::Game", "features"]);
