@@ -2,6 +2,7 @@
 
 #[path = "../../../../hotreload/tests/reload/project.rs"]
 mod project;
+mod watching;
 
 use std::path::Path;
 use std::process::Command;
@@ -121,5 +122,6 @@ fn main() -> std::io::Result<()> {
             }
         }
     }
+    watching::run(&mut suite)?;
     suite.finish()
 }

@@ -1,5 +1,10 @@
 //! `./dev bench serialize`. `docs/performance.md` describes the cases.
 
+mod editing;
+mod files;
+#[cfg(feature = "inspector")]
+mod inspector;
+
 use std::any::TypeId;
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -29,13 +34,20 @@ fn loading<T: Into<R>, R: PartialEq>(
     expected: &[R],
     load: impl Fn() -> Vec<T>,
 ) -> impl FnMut(&mut Bencher) {
-    let mut checked = false;
+    let mut calls = 0;
     move |bencher| {
-        if !std::mem::replace(&mut checked, true) {
+        // The first call's heap is measured.
+        calls += 1;
+        if calls == 2 {
             assert!(load().into_iter().map(T::into).collect::<Vec<R>>() == expected);
         }
-        bencher.iter_batched(|| (), |()| load(), BatchSize::PerIteration);
+        making(&load)(bencher);
     }
+}
+
+/// Times `make`, and not the dropping of what it makes.
+fn making<T>(make: impl Fn() -> T) -> impl FnMut(&mut Bencher) {
+    move |bencher| bencher.iter_batched(|| (), |()| make(), BatchSize::PerIteration)
 }
 
 /// Times `save` into a buffer that is used again, which is every side's fastest way.
@@ -205,7 +217,7 @@ fn reflection(suite: &mut Suite, rows: &[Row]) {
 
     let mut entity = level[0].clone();
     suite.ours("patch-set", |bencher| bencher.iter(|| entity.set_path(text, 1.5f32).unwrap()));
-    suite.ours("value-load", |bencher| bencher.iter_with_large_drop(|| load::<Value>(&bytes)));
+    suite.ours("value-load", making(|| load::<Value>(&bytes)));
 }
 
 fn text(suite: &mut Suite, rows: &[Row]) {
@@ -287,16 +299,32 @@ fn main() -> std::io::Result<()> {
         evolving(&mut suite, &level(1), "/1");
         evolving(&mut suite, &level(10 * ENTITIES), "/1000000");
     }
-    fixed_layout(&mut suite, &rows);
+    if wanted(&["fixed-load"]) {
+        fixed_layout(&mut suite, &rows);
+    }
     if wanted(&["pod-load"]) {
         plain_data(&mut suite);
     }
-    reflection(&mut suite, &rows);
-    text(&mut suite, &rows[..10_000]);
+    if wanted(&["reflect-load", "field-get", "patch-set", "value-load"]) {
+        reflection(&mut suite, &rows);
+    }
+    if wanted(&["json5-save", "json5-load"]) {
+        text(&mut suite, &rows[..10_000]);
+    }
     if wanted(&["checkpoint-capture", "checkpoint-restore"]) {
         checkpoints(&mut suite, 1000, 100_000);
         checkpoints(&mut suite, 100_000, 100_000);
         checkpoints(&mut suite, 1_000_000, 1_000_000);
+    }
+    if wanted(&editing::CASES) {
+        editing::run(&mut suite);
+    }
+    if wanted(&files::CASES) {
+        files::run(&mut suite)?;
+    }
+    #[cfg(feature = "inspector")]
+    if wanted(&["inspector"]) {
+        [10_000, 100_000].into_iter().for_each(|count| inspector::run(&mut suite, count));
     }
     suite.finish()
 }
