@@ -313,6 +313,16 @@ fn misuse_is_explained_at_compile_time() {
     // The compiler words most of these errors, and differently in each release.
     if rustversion::cfg!(stable(1.95)) {
         cases.compile_fail("tests/misuse/types.rs");
-        cases.compile_fail("tests/misuse/flatten.rs");
     }
+}
+
+#[test]
+#[should_panic = "after `flatten`, two fields have the name id"]
+fn the_compiler_is_told_which_name_clashes() {
+    use jogak_reflect::__private::FieldNames;
+    FieldNames(
+        &["i"],
+        &[&FieldNames(&["id"], &[]), &FieldNames(&["x"], &[&FieldNames(&["id"], &[])])],
+    )
+    .check();
 }

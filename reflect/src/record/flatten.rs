@@ -1,6 +1,29 @@
 //! Checks `#[reflect(flatten)]` while the program is compiled.
 #![allow(missing_docs, reason = "they are reachable only through `__private`")]
 
+/// The compiler words these errors by whether it has the standard library's source, so they are not
+/// among the cases in `tests/misuse`.
+///
+/// ```
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Base { name: u8 }
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Door { label: u8, #[reflect(flatten)] base: Base }
+/// ```
+///
+/// ```compile_fail,E0080
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Base { #[reflect(was = "label")] name: u8 }
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Door { label: u8, #[reflect(flatten)] base: Base }
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Base(u8);
+/// #[derive(jogak_reflect::Reflect)]
+/// struct Door { label: u8, #[reflect(flatten)] base: Base }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be flattened",
     note = "a base is a struct with named fields that derives `Reflect` without an adapter"
