@@ -158,3 +158,15 @@ impl Iterator for Bits {
         Some(bit as usize)
     }
 }
+
+/// Asks for `item` to be brought into the cache, on processors where that can be asked.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]
+pub(crate) fn prefetch<T>(item: &T) {
+    let _address: *const i8 = std::ptr::from_ref(item).cast();
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
+    }
+}

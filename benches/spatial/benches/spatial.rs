@@ -2,7 +2,7 @@
 
 mod cases;
 
-use cases::{occlusion, plane, space};
+use cases::{occlusion, operations, plane, space};
 use jogak_bench::Suite;
 use jogak_bench_spatial::{Spread, World};
 
@@ -44,6 +44,9 @@ fn run(suite: &mut Suite) {
         let world = cases::lazy(move || World::new(2, count, Spread::Uniform));
         plane::boxes(suite, &name, &world);
         plane::build(suite, &name, &world);
+    }
+    for (size, count) in [("10k", 10_000), ("100k", 100_000)] {
+        operations::all(suite, size, &cases::lazy(move || World::new(3, count, Spread::Uniform)));
     }
     occlusion::all(suite);
 }

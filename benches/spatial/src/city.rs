@@ -30,16 +30,21 @@ pub fn boxes() -> Vec<Affine3A> {
     (0..1000).map(place).collect()
 }
 
-/// Rolling hills of 12,000 triangles, in view of the same camera: positions and indices.
-pub fn hills() -> (Vec<Vec3>, Vec<u32>) {
+/// Rolling hills of 12,000 triangles times the square of `detail`, in view of the same camera:
+/// positions and indices.
+pub fn hills(detail: u32) -> (Vec<Vec3>, Vec<u32>) {
+    let (columns, rows) = (100 * detail, 60 * detail);
+    let stride = columns + 1;
     let point = |index: u32| {
-        let (x, distance) = ((index % 101) as f32 / 50.0 - 1.0, 20.0 + (index / 101) as f32 * 3.0);
+        let [x, y] = [index % stride, index / stride].map(|at| at as f32 / detail as f32);
+        let (x, distance) = (x / 50.0 - 1.0, 20.0 + y * 3.0);
         let height = (x * distance * 0.08).sin() * (distance * 0.07).cos() * 8.0;
         vec3(x * distance * 1.1, height - 20.0 + distance * 0.15, -distance)
     };
-    let corners = (0..60).flat_map(|row| (0..100).map(move |column| row * 101 + column));
-    let indices = corners.flat_map(|at| [at, at + 1, at + 102, at, at + 102, at + 101]);
-    ((0..101 * 61).map(point).collect(), indices.collect())
+    let corners = (0..rows).flat_map(|row| (0..columns).map(move |column| row * stride + column));
+    let indices =
+        corners.flat_map(|at| [0, 1, stride + 1, 0, stride + 1, stride].map(|to| at + to));
+    ((0..stride * (rows + 1)).map(point).collect(), indices.collect())
 }
 
 /// 100,000 rectangles up to a tenth of the picture wide and high, each with a depth.

@@ -4,11 +4,11 @@
 //! largest cell with at most sixteen objects becomes a leaf, each largest cell with at most sixteen
 //! leaves becomes a node, and so on up to the root.
 
+use bytemuck::cast_slice_mut;
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
-use super::{Bvh, Entry, LEAF, Node, WIDTH, bytes, place};
-
-use crate::simd::dispatch;
+use super::{AlignedRow, Bvh, Entry, LEAF, Node, WIDTH, bytes, place};
+use crate::simd::{dispatch, prefetch};
 
 /// Up to this many keys are sorted by comparison, and more by radix.
 const FEW: usize = 96;
@@ -24,28 +24,19 @@ pub(super) struct Scratch<const D: usize> {
     entries: Vec<Entry<D>>,
     /// A Morton code in the high half and an index into `entries` in the low half.
     keys: Vec<u64>,
-    spare: Spare<D>,
-    /// For each key, the rank of the cell wall between it and the next: larger cells rank higher.
-    seams: Vec<u32>,
     /// How many children each node takes, level after level from the leaves up.
     groups: Vec<u8>,
 }
 
 /// Room for [`sort`] to work in.
-#[derive(Clone, Default)]
-struct Spare<const D: usize> {
-    positions: Vec<[[f32; WIDTH]; D]>,
-    keys: Vec<u64>,
+struct Spare<'a, const D: usize> {
+    positions: &'a mut [[[f32; WIDTH]; D]],
+    keys: &'a mut [u64],
 }
 
 impl<const D: usize> Scratch<D> {
     pub(super) fn memory_used(&self) -> usize {
-        bytes(&self.entries)
-            + bytes(&self.keys)
-            + bytes(&self.spare.positions)
-            + bytes(&self.spare.keys)
-            + bytes(&self.seams)
-            + bytes(&self.groups)
+        bytes(&self.entries) + bytes(&self.keys) + bytes(&self.groups)
     }
 }
 
@@ -65,30 +56,41 @@ impl<const D: usize> Bvh<D> {
     }
 
     fn build_from(&mut self, scratch: &mut Scratch<D>) {
-        self.clear();
-        let Scratch { entries, keys, spare, seams, groups } = scratch;
+        let Scratch { entries, keys, groups } = scratch;
         let count = entries.len();
         if count == 0 {
-            return;
+            return self.clear();
         }
+        // Until the nodes are made, their memory serves the sort. A large build spends most of its
+        // time getting fresh memory from the system.
+        let mut rows = std::mem::take(&mut self.rows);
+        self.clear();
         self.has_hidden = entries.iter().fold(false, |any, entry| any | (entry.layers == 0));
         keys.clear();
         keys.extend(0..count as u64);
 
-        seams.resize(count + WIDTH, 0);
+        let blocks = count.div_ceil(WIDTH);
+        // An aligned block cannot grow in place. This is room for the nodes of nearly any tree.
+        rows.reserve((blocks * 7 / 4 * (2 * D + 2)).saturating_sub(rows.len()));
+        rows.resize(blocks * (D + 3) + 1, AlignedRow([0; WIDTH]));
+        let (positions, rest) = rows.split_at_mut(blocks * D);
+        let (spare_keys, seams) = rest.split_at_mut(blocks * 2);
+        // For each key, the rank of the cell wall between it and the next: larger cells rank higher.
+        let seams: &mut [u32] = cast_slice_mut(seams);
         if count > WIDTH {
-            sort(entries, keys, spare, seams, REFINEMENTS);
+            let (positions, spare_keys) = (cast_slice_mut(positions), cast_slice_mut(spare_keys));
+            sort(entries, keys, &mut Spare { positions, keys: spare_keys }, seams, REFINEMENTS);
         } else {
-            // One leaf has no seams. Those of an earlier build could keep `group` from ever ending.
+            // One leaf has no seams. Whatever is there could keep `group` from ever ending.
             seams.fill(0);
         }
-        dispatch!(simd => {
-            let leaves = group(simd, seams, count, groups);
-            self.places.resize(count, 0);
-            self.links.reserve(groups.len());
-            self.rows.reserve(groups.len() * (2 * D + 2));
-            self.assemble(simd, entries, keys, groups, leaves);
-        });
+        let leaves = dispatch!(simd => group(simd, seams, count, groups));
+        rows.clear();
+        rows.reserve(groups.len() * (2 * D + 2));
+        self.rows = rows;
+        self.places.resize(count, 0);
+        self.links.reserve(groups.len());
+        dispatch!(simd => self.assemble(simd, entries, keys, groups, leaves));
     }
 
     /// Makes the nodes that `groups` describes. Each level's nodes follow those of the one below.
@@ -103,14 +105,16 @@ impl<const D: usize> Bvh<D> {
     ) {
         for &size in &groups[..leaves] {
             let leaf = self.add_node(LEAF);
-            let members;
-            (members, keys) = keys.split_at(size.into());
-            let node: &mut Node<D> = &mut bytemuck::cast_slice_mut(&mut self.rows)[leaf];
-            for (lane, &key) in (0..WIDTH).zip(members) {
+            let node: &mut Node<D> = &mut cast_slice_mut(&mut self.rows)[leaf];
+            for (lane, &key) in (0..WIDTH).zip(&keys[..size.into()]) {
+                if let Some(&later) = keys.get(3 * WIDTH + lane) {
+                    prefetch(&entries[later as u32 as usize]);
+                }
                 let entry = &entries[key as u32 as usize];
                 node.set(lane, entry);
                 self.places[entry.child.0 as usize] = place(leaf, lane);
             }
+            keys = &keys[size.into()..];
         }
         let mut child = 0;
         for &size in &groups[leaves..] {
@@ -130,14 +134,14 @@ impl<const D: usize> Bvh<D> {
 fn sort<const D: usize>(
     entries: &[Entry<D>],
     keys: &mut [u64],
-    spare: &mut Spare<D>,
+    spare: &mut Spare<'_, D>,
     seams: &mut [u32],
     refinements_left: u32,
 ) {
     let count = keys.len();
     let digit = if count <= FEW { DIGIT } else { (count.ilog2() / 2 + 3).clamp(7, DIGIT) };
     if refinements_left == 0
-        || !dispatch!(simd => encode(simd, entries, keys, &mut spare.positions, 2 * digit))
+        || !dispatch!(simd => encode(simd, entries, keys, spare.positions, 2 * digit))
     {
         // They share one centre, so any grouping will do: take them in sixteens.
         for (index, seam) in seams[..count - 1].iter_mut().enumerate() {
@@ -151,7 +155,6 @@ fn sort<const D: usize>(
         // Most share a cell, beside a few far objects. That is quickest to partition.
         keys.sort_unstable_by_key(|&key| code(key));
     } else {
-        spare.keys.resize(count.max(spare.keys.len()), 0);
         radix_sort(keys, &mut spare.keys[..count], digit);
     }
 
@@ -184,16 +187,13 @@ fn encode<S: Simd, const D: usize>(
     simd: S,
     entries: &[Entry<D>],
     keys: &mut [u64],
-    positions: &mut Vec<[[f32; WIDTH]; D]>,
+    positions: &mut [[[f32; WIDTH]; D]],
     bits: u32,
 ) -> bool {
     // Unused lanes repeat the first object, so that they do not widen the span.
     let position = |key: u64, axis| entries[key as u32 as usize].bounds.position(axis);
-    positions.clear();
-    positions.resize(
-        keys.len().div_ceil(WIDTH),
-        std::array::from_fn(|axis| [position(keys[0], axis); WIDTH]),
-    );
+    let positions = &mut positions[..keys.len().div_ceil(WIDTH)];
+    positions[positions.len() - 1] = std::array::from_fn(|axis| [position(keys[0], axis); WIDTH]);
     for (rows, keys) in positions.iter_mut().zip(keys.chunks(WIDTH)) {
         for (lane, &key) in (0..WIDTH).zip(keys) {
             for (axis, row) in rows.iter_mut().enumerate() {

@@ -1,5 +1,7 @@
 //! The depth buffer: tiles of 4×4 blocks of 8×4 pixels. A tile is one vector, with a lane per block.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, prelude::*, u8x16, u8x64, u32x16};
 use glam::{UVec2, Vec2};
 
@@ -8,8 +10,8 @@ use crate::simd::{Bits, Real};
 
 pub(super) const TILE_WIDTH: usize = 32;
 pub(super) const TILE_HEIGHT: usize = 16;
-const BLOCK_WIDTH: usize = 8;
-const BLOCK_HEIGHT: usize = 4;
+pub(super) const BLOCK_WIDTH: usize = 8;
+pub(super) const BLOCK_HEIGHT: usize = 4;
 const MAX_SIDE: u32 = 2048;
 /// Every edge and depth is moved this many pixels to the safe side, which outweighs rounding.
 pub(super) const MARGIN: f32 = 1.0 / 64.0;
@@ -190,6 +192,17 @@ impl DepthBuffer {
 #[inline(always)]
 pub(super) fn whole(pixels: f32) -> i32 {
     ((pixels + 32768.0).to_bits() >> 8) as i32 & (MAX_SIDE as i32 - 1)
+}
+
+/// The columns and the rows of tiles that hold some [`pixels`](DepthBuffer::pixels).
+#[inline(always)]
+pub(super) fn tiles(pixels: &Extent<2>) -> [Range<usize>; 2] {
+    let Extent { min: [left, top], max: [right, bottom] } = *pixels;
+    let tile = |pixel: f32, size: usize| whole(pixel) as usize / size;
+    [
+        tile(left, TILE_WIDTH)..tile(right, TILE_WIDTH) + 1,
+        tile(top, TILE_HEIGHT)..tile(bottom, TILE_HEIGHT) + 1,
+    ]
 }
 
 #[inline(always)]

@@ -1,6 +1,5 @@
 //! Prepares triangles for drawing: welds them, splits them into pieces and spots the convex ones.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -59,15 +58,18 @@ impl OccluderMesh {
         if !positions.iter().all(|position| position.is_finite()) {
             return Err(Error::NotFinite);
         }
+        let welded = weld(positions);
         let triangles: Vec<_> = triangles
             .iter()
-            .map(|corners| corners.map(|index| positions[index as usize]))
+            .map(|corners| corners.map(|index| welded[index as usize]))
             .filter(|[a, b, c]| a != b && b != c && c != a)
             .collect();
-        let bounds = Aabb::from_points(triangles.as_flattened().iter().copied());
+        let corners = triangles.as_flattened().iter().map(|&index| positions[index as usize]);
+        let bounds = Aabb::from_points(corners);
         let bounds = if triangles.is_empty() { Aabb::default() } else { bounds };
         let piece = |surface| Piece { convex: as_convex(&surface), surface };
-        Ok(Self { pieces: split(&triangles, sides).into_iter().map(piece).collect(), bounds })
+        let pieces = split(positions, &triangles, sides).into_iter().map(piece).collect();
+        Ok(Self { pieces, bounds })
     }
 
     /// A solid box.
@@ -99,32 +101,51 @@ impl OccluderMesh {
     }
 }
 
-/// Equal for equal positions: adding zero turns -0.0 into 0.0.
-fn key(position: Vec3) -> [u32; 3] {
-    (position + 0.0).to_array().map(f32::to_bits)
+/// For each vertex, the one that stands for all at its position.
+fn weld(positions: &[Vec3]) -> Vec<u32> {
+    let key = |(position, index): (&Vec3, u32)| {
+        // Adding zero turns -0.0 into 0.0.
+        let bits = (position + 0.0).to_array().map(f32::to_bits);
+        bits.into_iter().chain([index]).fold(0, |key: u128, word| key << 32 | u128::from(word))
+    };
+    let mut keys: Vec<_> = positions.iter().zip(0..=u32::MAX).map(key).collect();
+    keys.sort_unstable();
+    let mut welded = vec![0; keys.len()];
+    for same in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        same.iter().for_each(|&key| welded[key as u32 as usize] = same[0] as u32);
+    }
+    welded
 }
 
-/// Pairs each edge with one that runs the other way between the same positions, if there is any.
-fn find_neighbors(triangles: &[[Vec3; 3]]) -> Vec<[u32; 3]> {
+/// Pairs each edge with one that runs the other way between the same vertices, if there is any.
+fn find_neighbors(triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
+    // An edge's lower and higher vertex, and its place among the corners, by which way it runs.
+    let mut edges = [(); 2].map(|()| Vec::with_capacity(triangles.len() * 3 / 2));
+    for (first, &[a, b, c]) in (0_usize..).step_by(3).zip(triangles) {
+        for (place, (from, to)) in (first..).zip([(a, b), (b, c), (c, a)]) {
+            let ends = u64::from(from.min(to)) << 32 | u64::from(from.max(to));
+            edges[usize::from(from > to)].push((ends, place));
+        }
+    }
+    edges.iter_mut().for_each(|edges| edges.sort_by_key(|&(ends, _)| ends));
+    let [rising, falling] = edges;
+    let mut falling = falling.into_iter().peekable();
     let mut neighbors = vec![[OPEN; 3]; triangles.len()];
-    let mut unpaired = HashMap::<_, (usize, usize)>::new();
-    for (triangle, corners) in triangles.iter().enumerate() {
-        for edge in 0..3 {
-            let (start, end) = (key(corners[edge]), key(corners[(edge + 1) % 3]));
-            if let Some((other, other_edge)) = unpaired.remove(&(end, start)) {
-                neighbors[triangle][edge] = other as u32;
-                neighbors[other][other_edge] = triangle as u32;
-            } else {
-                unpaired.insert((start, end), (triangle, edge));
-            }
+    for (ends, place) in rising {
+        while falling.next_if(|other| other.0 < ends).is_some() {}
+        if let Some((_, other)) = falling.next_if(|other| other.0 == ends) {
+            let places: &mut [u32] = neighbors.as_flattened_mut();
+            (places[place], places[other]) = ((other / 3) as u32, (place / 3) as u32);
         }
     }
     neighbors
 }
 
 /// The connected surfaces among some triangles.
-fn split(triangles: &[[Vec3; 3]], sides: Sides) -> Vec<Surface> {
+fn split(positions: &[Vec3], triangles: &[[u32; 3]], sides: Sides) -> Vec<Surface> {
     let neighbors = find_neighbors(triangles);
+    // The latest surface that each vertex is in, and its number there.
+    let mut vertex_numbers = vec![(usize::MAX, 0); positions.len()];
     // Each triangle's number within its surface.
     let mut numbers = vec![OPEN; triangles.len()];
     let mut surfaces = Vec::new();
@@ -133,14 +154,16 @@ fn split(triangles: &[[Vec3; 3]], sides: Sides) -> Vec<Surface> {
             continue;
         }
         let mut surface = Surface { vertices: vec![], triangles: vec![], neighbors: vec![], sides };
-        let (mut members, mut vertex_numbers) = (vec![seed], HashMap::new());
+        let mut members = vec![seed];
         numbers[seed] = 0;
         while let Some(&triangle) = members.get(surface.triangles.len()) {
-            surface.triangles.push(triangles[triangle].map(|position| {
-                *vertex_numbers.entry(key(position)).or_insert_with(|| {
-                    surface.vertices.push(position);
-                    surface.vertices.len() as u32 - 1
-                })
+            surface.triangles.push(triangles[triangle].map(|vertex| {
+                let number = &mut vertex_numbers[vertex as usize];
+                if number.0 != seed {
+                    *number = (seed, surface.vertices.len() as u32);
+                    surface.vertices.push(positions[vertex as usize]);
+                }
+                number.1
             }));
             surface.neighbors.push(neighbors[triangle].map(|neighbor| {
                 let Some(number) = numbers.get_mut(neighbor as usize) else { return OPEN };

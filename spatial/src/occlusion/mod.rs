@@ -12,6 +12,7 @@ mod convex;
 mod depth;
 mod mesh;
 mod outline;
+mod patch;
 mod surface;
 
 use std::fmt;

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
-use super::depth::{TILE_HEIGHT, TILE_WIDTH, lanes, span_mask, whole};
+use super::depth::{TILE_HEIGHT, TILE_WIDTH, lanes, span_mask, tiles};
 use crate::bounds::Extent;
 use crate::simd::Real;
 
@@ -50,8 +50,8 @@ impl Outline<'_> {
     /// The rows of tiles that it may touch.
     #[inline(always)]
     pub(super) fn rows(&self) -> std::ops::Range<usize> {
-        let row = |y: f32| whole(y) as usize / TILE_HEIGHT;
-        row(self.pixels.min[1])..row(self.pixels.max[1]) + 1
+        let [_, rows] = tiles(&self.pixels);
+        rows
     }
 
     #[cfg_attr(not(test), inline(always))]

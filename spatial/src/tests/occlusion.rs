@@ -67,6 +67,10 @@ fn shapes() -> Vec<Triangles> {
         sheet(6, 6, |x, y| {
             vec3(x * 2.0 - 1.0, y * 2.0 - 1.0, (x * 9.0).sin() * (y * 7.0).cos() * 0.4)
         }),
+        // Triangles of a few pixels, in folds that overlap on the screen.
+        sheet(24, 24, |x, y| {
+            vec3(x * 2.0 - 1.0, y * 2.0 - 1.0, (x * 14.0).sin() * (y * 5.0).cos() * 0.3)
+        }),
         sheet(8, 5, |x, y| (around(x) * (1.0 + around(y).x * 0.4)).extend(around(y).y * 0.4)),
     ]
 }
@@ -430,4 +434,25 @@ fn bad_input_is_refused_and_hides_nothing() {
         assert!(buffer.is_visible(&target));
     }
     assert_eq!(OcclusionBuffer::new(0, u32::MAX).size(), UVec2::new(32, 2048));
+}
+
+#[test]
+fn a_fine_floor_through_the_near_plane_hides_only_what_is_under_it() {
+    // It has a hole, and reaches behind the camera and past both sides of the picture.
+    let mut floor =
+        sheet(60, 60, |x, y| vec3(x * 30.0 - 15.0, (x * 40.0).sin() * 0.02, 3.0 - y * 30.0));
+    floor.retain(|corners| corners[0].distance(Vec3::Z * -4.0) > 0.9);
+    let (floor, place) = (mesh(&floor, Sides::Front), Affine3A::from_translation(Vec3::Y * -0.5));
+    on_every_simd_path(|| {
+        for roll in (0..12).map(|step| Affine3A::from_rotation_z(step as f32 * 0.55)) {
+            let mut buffer = facing_forward();
+            buffer.draw(&floor, &(roll * place));
+            let sees =
+                |at| buffer.is_visible(&Aabb::from_center(roll.transform_point3(at), Vec3::ZERO));
+            for (x, z) in [(-0.3, -1.5), (0.4, -2.0), (3.0, -6.0), (-4.0, -8.0)] {
+                assert!(sees(vec3(x, -0.45, z)) && !sees(10.0 * vec3(x, -0.5, z)), "{x}, {z}");
+            }
+            assert!(sees(vec3(0.0, -1.0, -8.0)) && sees(vec3(0.0, 0.5, -90.0)));
+        }
+    });
 }

@@ -1,4 +1,5 @@
 pub(crate) mod occlusion;
+pub(crate) mod operations;
 pub(crate) mod plane;
 pub(crate) mod space;
 

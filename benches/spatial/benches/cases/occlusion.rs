@@ -28,10 +28,26 @@ pub(crate) fn all(suite: &mut Suite) {
     Case::new(suite, "occlusion/draw-boxes")
         .time("ours", city::boxes, |boxes| draw(buffer, camera, &cube, boxes));
 
-    let (positions, indices) = city::hills();
-    let hills = || OccluderMesh::new(&positions, &indices, Sides::Front).unwrap();
-    Case::new(suite, "occlusion/draw-hills")
-        .time("ours", hills, |hills| draw(buffer, camera, hills, &[Affine3A::IDENTITY]));
+    // From among the hills, most triangles are out of view and some are large or cut open.
+    let among = city::camera(Vec3::new(0.0, 2.0, -100.0), Vec3::new(1.0, -0.3, -1.0));
+    for (name, detail, camera) in [("", 1, camera), ("/108k", 3, camera), ("/among", 1, among)] {
+        let (positions, indices) = city::hills(detail);
+        let hills = || OccluderMesh::new(&positions, &indices, Sides::Front).unwrap();
+        Case::new(suite, format!("occlusion/draw-hills{name}"))
+            .time("ours", hills, |hills| draw(buffer, camera, hills, &[Affine3A::IDENTITY]));
+        if camera != among {
+            Case::new(suite, format!("occlusion/mesh{name}")).time_build(
+                "ours",
+                || (),
+                |()| hills(),
+            );
+        }
+    }
+    Case::new(suite, "occlusion/cuboid").time_build(
+        "ours",
+        || CUBE,
+        |&it| OccluderMesh::cuboid(it),
+    );
 
     draw(buffer, camera, &cube, &city::boxes());
     let (mut case, visible) = (Case::new(suite, "occlusion/test-rects"), &mut Vec::new());
