@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
+use crate::region::mirrors;
 use crate::{Bond, Falloff, Piece, Region};
 
 /// Pins the pieces that have their centre or a corner in its region.
@@ -92,6 +93,14 @@ impl Timing {
 }
 
 impl Direction {
+    /// The region's rotation carries all of a transform but a mirror's flip of X.
+    fn transformed(self, transform: Affine3A) -> Self {
+        match self {
+            Self::Directional(way) if mirrors(transform) => Self::Directional(way.with_x(-way.x)),
+            _ => self,
+        }
+    }
+
     /// Of length 1 at most.
     fn at(self, region: &Region, point: Vec3) -> Vec3 {
         match self {
@@ -156,7 +165,8 @@ impl StrainField {
     /// See [`Region::placed`].
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
-        Self { region: self.region.transformed(transform), ..self }
+        let direction = self.direction.transformed(transform);
+        Self { region: self.region.transformed(transform), direction, ..self }
     }
 }
 
@@ -172,7 +182,8 @@ impl ForceField {
     /// See [`Region::placed`].
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
-        Self { region: self.region.transformed(transform), ..self }
+        let direction = self.direction.transformed(transform);
+        Self { region: self.region.transformed(transform), direction, ..self }
     }
 }
 

@@ -100,26 +100,41 @@ fn bonds(contacts: &mut [Contact], sites: &[DVec3], origin: DVec3) -> Vec<Bond> 
         |&Contact { sites: [a, b], .. }: &Contact| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
     contacts.sort_unstable_by_key(|contact| (pair(contact), contact.piece));
     let mut bonds: Vec<Bond> = Vec::with_capacity(contacts.len() / 2);
-    for contacts in contacts.chunk_by(|a, b| pair(a) == pair(b)) {
+    for contacts in contacts.chunk_by_mut(|a, b| pair(a) == pair(b)) {
         let [own, other] = contacts[0].sites;
-        let (near, far) = contacts.split_at(contacts.partition_point(|it| it.sites[0] == own));
-        let normal = (sites[other as usize] - sites[own as usize]).normalize().as_vec3();
+        let (near, far) = contacts.split_at_mut(contacts.partition_point(|it| it.sites[0] == own));
+        let normal = (sites[other as usize] - sites[own as usize]).normalize();
+        // In order along a slanted line, so that a crack through a fence is not searched whole.
+        let (u, v) = normal.any_orthonormal_pair();
+        let along = |contact: &Contact| contact.center.dot(0.8 * u + 0.6 * v);
+        far.sort_by(|a, b| along(a).total_cmp(&along(b)));
         let first = bonds.len();
-        for a in near {
+        for a in &*near {
+            let passed = |offset: f64| far.partition_point(|b| along(b) < along(a) + offset);
+            let close = &far[passed(-a.area.sqrt())..passed(a.area.sqrt())];
             let unlike =
                 |b: &Contact| a.center.distance_squared(b.center) + (a.area - b.area).abs();
-            let like = far.iter().min_by(|b, c| unlike(b).total_cmp(&unlike(c)));
+            let like = close.iter().min_by(|b, c| unlike(b).total_cmp(&unlike(c)));
             let Some(b) = like.filter(|b| unlike(b) < a.area.max(b.area)) else { continue };
             let smaller = if a.area < b.area { a } else { b };
             let (pieces, area) = ([a.piece, b.piece], smaller.area as f32);
-            let center = (origin + smaller.center).as_vec3();
-            if let Some(bond) = bonds[first..].iter_mut().find(|bond| bond.pieces == pieces) {
-                bond.area += area;
-                bond.center = bond.center.lerp(center, area / bond.area);
-            } else if area > 0.0 {
-                bonds.push(Bond { pieces, area, center, normal, strength: 0.0 });
-            }
+            let (center, normal) = ((origin + smaller.center).as_vec3(), normal.as_vec3());
+            bonds.extend((area > 0.0).then_some(Bond {
+                pieces,
+                area,
+                center,
+                normal,
+                strength: 0.0,
+            }));
         }
+        bonds[first..].sort_by_key(|bond| bond.pieces);
     }
+    bonds.dedup_by(|more, bond| {
+        if more.pieces == bond.pieces {
+            bond.area += more.area;
+            bond.center = bond.center.lerp(more.center, more.area / bond.area);
+        }
+        more.pieces == bond.pieces
+    });
     bonds
 }

@@ -77,7 +77,10 @@ impl<'a> Workshop<'a> {
     /// Makes a piece of each connected part of a cell.
     pub(crate) fn add(&mut self, site: u32, solid: &Solid, sites: &[DVec3]) {
         self.triangulate(solid, |other| sites[other as usize] - sites[site as usize]);
-        let Scratch { triangles, patches, leaders, .. } = &mut self.scratch;
+        let Scratch { triangles, patches, leaders, vertices, .. } = &mut self.scratch;
+        // Once serves every shell, since no point is in two.
+        vertices.clear();
+        vertices.resize(solid.points.len(), u32::MAX);
         if self.settings.split_islands {
             find_shells(solid.points.len(), triangles, patches, leaders);
             adopt_cavities(solid, triangles, patches);
@@ -147,8 +150,6 @@ impl<'a> Workshop<'a> {
             uvs: Vec::with_capacity(corners),
             materials: Vec::with_capacity(count),
         };
-        vertices.clear();
-        vertices.resize(solid.points.len(), u32::MAX);
         for patch in shell {
             let first = mesh.positions.len() as u32;
             for &point in triangles[patch.triangles.clone()].as_flattened() {
@@ -221,14 +222,17 @@ fn corners(
     patch: &Patch,
 ) -> impl Iterator<Item = [DVec3; 3]> {
     let triangles = triangles[patch.triangles.clone()].iter();
-    triangles.map(|triangle| triangle.map(|point| solid.points[point as usize]))
+    let at = |point: u32| solid.points[point as usize];
+    triangles.map(move |&[a, b, c]| [at(a), at(b), at(c)])
 }
 
 /// About the solid's first point, which keeps the sums of a small piece small.
 fn moments(solid: &Solid, triangles: &[[u32; 3]], shell: &[Patch]) -> Moments {
-    let mut moments = Moments::default();
-    for corners in shell.iter().flat_map(|patch| corners(solid, triangles, patch)) {
-        moments.add(corners.map(|corner| corner - solid.points[0]));
+    let (mut moments, anchor) = (Moments::default(), solid.points[0]);
+    for patch in shell {
+        for [a, b, c] in corners(solid, triangles, patch) {
+            moments.add([a - anchor, b - anchor, c - anchor]);
+        }
     }
     moments
 }

@@ -32,6 +32,10 @@ impl Triangulator {
         triangles: &mut Vec<[u32; 3]>,
         ends: &mut Vec<usize>,
     ) {
+        if let [[a, b], [c, d], _] = *edges {
+            triangles.push([a, b, if c == b { d } else { c }]);
+            return ends.push(triangles.len());
+        }
         edges.sort_unstable_by_key(|edge| edge[0]);
         self.used.clear();
         self.used.resize(edges.len(), false);
@@ -147,6 +151,12 @@ fn clip_ears(ring: &mut Vec<Corner>, triangles: &mut Vec<[u32; 3]>) {
         return triangles.extend(fan);
     }
 
+    blockers.sort_by(|a, b| a.at.x.total_cmp(&b.at.x));
+    let between = |blockers: &[Corner], left: f64, right: f64| {
+        let start = blockers.partition_point(|it| it.at.x < left);
+        start..start + blockers[start..].partition_point(|it| it.at.x <= right)
+    };
+
     let mut index = 0;
     while ring.len() >= 3 {
         let is_ear = |&index: &usize| {
@@ -154,7 +164,10 @@ fn clip_ears(ring: &mut Vec<Corner>, triangles: &mut Vec<[u32; 3]>) {
             let is_clear = |&Corner { at: p, .. }: &Corner| {
                 is_left(a, c, p) || is_left(b, a, p) || is_left(c, b, p) || [a, b, c].contains(&p)
             };
-            is_convex(ring, index) && blockers.iter().all(is_clear)
+            let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+            let slack = 1e-6 * (max - min).max_element();
+            is_convex(ring, index)
+                && blockers[between(&blockers, min.x - slack, max.x + slack)].iter().all(is_clear)
         };
         // With no ear left, the ring has no width, and the least corner does the least harm.
         let size = |index: usize| area(&around(ring, index)).abs();
@@ -162,8 +175,11 @@ fn clip_ears(ring: &mut Vec<Corner>, triangles: &mut Vec<[u32; 3]>) {
         let ear = (index..ring.len()).chain(0..index).find(is_ear).or_else(least).unwrap_or(0);
         triangles.push(around(ring, ear).map(|corner| corner.vertex));
         let clipped = ring.remove(ear);
-        if !ring.iter().any(|corner| corner.vertex == clipped.vertex) {
-            blockers.retain(|corner| corner.vertex != clipped.vertex);
+        // A bridge puts a vertex in the ring twice, and it blocks until both are gone.
+        let level = between(&blockers, clipped.at.x, clipped.at.x);
+        let is_clipped = |corner: &Corner| corner.vertex == clipped.vertex;
+        if blockers[level.clone()].iter().any(is_clipped) && !ring.iter().any(is_clipped) {
+            blockers.extract_if(level, |corner| is_clipped(corner)).for_each(drop);
         }
         // Moving on, not fanning out from one corner, keeps triangles from being needles.
         index = (ear + 1) % ring.len();

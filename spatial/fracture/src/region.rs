@@ -79,7 +79,10 @@ impl Region {
             Shape::Box { half_size } => Shape::Box { half_size: half_size * scale },
             Shape::Everywhere => Shape::Everywhere,
         };
-        let rotation = transform.to_scale_rotation_translation().1 * self.rotation;
+        // A mirror is split off as a flip of X, which reverses the region's turns about Y and Z.
+        let [x, y, z, w] = self.rotation.to_array();
+        let own = if mirrors(transform) { Quat::from_xyzw(x, -y, -z, w) } else { self.rotation };
+        let rotation = transform.to_scale_rotation_translation().1 * own;
         Self { shape, center: transform.transform_point3(self.center), rotation }
     }
 
@@ -110,4 +113,8 @@ impl Region {
         };
         (reach <= 1.0).then_some(1.0 - reach)
     }
+}
+
+pub(crate) fn mirrors(transform: Affine3A) -> bool {
+    transform.matrix3.determinant() < 0.0
 }

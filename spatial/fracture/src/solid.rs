@@ -5,6 +5,8 @@
 //! where a face's border leaves to a place where it comes back, so a solid stays closed whatever
 //! rounding does.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
 /// What made a face.
@@ -131,30 +133,15 @@ impl Knife {
             return false;
         }
 
-        // Which side a point or an edge is on cannot be predicted, so these loops do not branch on it.
         std::mem::swap(points, &mut solid.points);
         solid.points.resize(points.len(), DVec3::ZERO);
-        places.clear();
-        let mut kept = 0;
-        places.extend(points.iter().zip(&*heights).map(|(&point, &height)| {
-            let (place, stays) = (kept as u32, height < 0.0);
-            solid.points[kept] = point;
-            kept += usize::from(stays);
-            if stays { place } else { GONE }
-        }));
+        places.resize(points.len(), GONE);
+        let kept = keep_points(points, heights, &mut solid.points, places);
         solid.points.truncate(kept);
 
         // It only needs the length, and is never shortened.
         crossed.extend_from_slice(solid.edges.get(crossed.len()..).unwrap_or_default());
-        let (mut whole, mut split) = (0, 0);
-        for index in 0..solid.edges.len() {
-            let edge = solid.edges[index];
-            let (from, to) = (places[edge.from as usize], places[edge.to as usize]);
-            solid.edges[whole] = Edge { from, to, ..edge };
-            whole += usize::from((from != GONE) & (to != GONE));
-            crossed[split] = edge;
-            split += usize::from((from != GONE) != (to != GONE));
-        }
+        let (whole, split) = sort_edges(&mut solid.edges, places, crossed);
         solid.edges.truncate(whole);
 
         leaving.clear();
@@ -199,6 +186,33 @@ impl Knife {
             }
         }
     }
+}
+
+// Which side a point or an edge is on cannot be predicted, so these two do not branch on it.
+
+/// Copies the points below the plane to `kept`, notes their `places` there, and counts them.
+fn keep_points(points: &[DVec3], heights: &[f64], kept: &mut [DVec3], places: &mut [u32]) -> usize {
+    let mut count = 0;
+    for ((&point, &height), place) in points.iter().zip(heights).zip(places) {
+        kept[count] = point;
+        *place = select_unpredictable(height < 0.0, count as u32, GONE);
+        count += usize::from(height < 0.0);
+    }
+    count
+}
+
+/// Moves the edges that stay whole to the front, copies those that are cut to `crossed`, and counts both.
+fn sort_edges(edges: &mut [Edge], places: &[u32], crossed: &mut [Edge]) -> (usize, usize) {
+    let (mut whole, mut split) = (0, 0);
+    for index in 0..edges.len() {
+        let edge = edges[index];
+        let (from, to) = (places[edge.from as usize], places[edge.to as usize]);
+        crossed[split] = edge;
+        split += usize::from((from == GONE) != (to == GONE));
+        edges[whole] = Edge { from, to, ..edge };
+        whole += usize::from((from | to) != GONE);
+    }
+    (whole, split)
 }
 
 /// The least and the greatest of each coordinate.

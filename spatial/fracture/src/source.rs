@@ -44,22 +44,34 @@ impl<'a> Source<'a> {
     /// Pairs each side of a triangle with one that runs the other way.
     fn join_triangles(&mut self) -> Result<(), Error> {
         let (mut places, Solid { points, edges }) = (HashMap::new(), &mut self.solid);
-        let mut sides = Vec::with_capacity(self.mesh.indices.len());
-        for (triangle, corners) in self.mesh.triangles().enumerate() {
-            let [a, b, c] = corners.map(|corner| {
+        let Mesh { positions, indices, .. } = self.mesh;
+        let mut welded = vec![None; positions.len()];
+        let mut weld = |vertex: u32| {
+            *welded[vertex as usize].get_or_insert_with(|| {
+                let corner = positions[vertex as usize];
                 // Adding 0 makes -0 and 0 one key.
                 *places.entry((corner + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
                     points.push(corner.as_dvec3() - self.origin);
                     points.len() as u32 - 1
                 })
-            });
+            })
+        };
+        let mut sides = Vec::with_capacity(indices.len());
+        for (&[a, b, c], triangle) in indices.as_chunks().0.iter().zip(0..) {
+            let [a, b, c] = [weld(a), weld(b), weld(c)];
             if a != b && b != c && c != a {
-                let face = Face::of_triangle(triangle as u32);
-                let side = |(from, to): (u32, u32)| ([from.min(to), from.max(to)], from > to, face);
-                sides.extend([(a, b), (b, c), (c, a)].map(side));
+                for (from, to) in [(a, b), (b, c), (c, a)] {
+                    sides.push((
+                        [from.min(to), from.max(to)],
+                        from > to,
+                        Face::of_triangle(triangle),
+                    ));
+                }
             }
         }
-        sides.sort_unstable();
+        sides.sort_by_key(|&([low, high], backward, _)| {
+            u64::from(low) << 33 | u64::from(high) << 1 | u64::from(backward)
+        });
         for sides in sides.chunk_by(|a, b| a.0 == b.0) {
             let (forward, backward) = sides.split_at(sides.partition_point(|side| !side.1));
             let ends @ [from, to] = sides[0].0;
@@ -83,11 +95,15 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn vertices(&self, triangle: usize) -> [usize; 3] {
-        [0, 1, 2].map(|corner| self.mesh.indices[3 * triangle + corner] as usize)
+        let [a, b, c] = self.mesh.indices.as_chunks().0[triangle];
+        [a as usize, b as usize, c as usize]
     }
 
+    #[inline]
     pub(crate) fn corners(&self, triangle: usize) -> [DVec3; 3] {
-        self.vertices(triangle).map(|vertex| self.mesh.positions[vertex].as_dvec3() - self.origin)
+        let [a, b, c] = self.vertices(triangle);
+        let corner = |vertex: usize| self.mesh.positions[vertex].as_dvec3() - self.origin;
+        [corner(a), corner(b), corner(c)]
     }
 }
 
@@ -131,7 +147,7 @@ pub(crate) struct Interior<'a> {
 impl<'a> Interior<'a> {
     pub(crate) fn new(source: &'a Source<'a>) -> Self {
         // Coarse enough that long thin triangles cannot fill memory.
-        let side = (source.triangle_count().isqrt() / 4).clamp(1, 32);
+        let side = (source.triangle_count().isqrt() / 2).clamp(1, 48);
         let mut interior = Self { source, side, columns: vec![Vec::new(); side * side] };
         for triangle in 0..source.triangle_count() {
             let [[x0, y0], [x1, y1]] =

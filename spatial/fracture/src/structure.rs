@@ -11,6 +11,8 @@ pub struct Structure {
     bonds: Vec<Bond>,
     intact: Vec<bool>,
     pieces: Vec<State>,
+    /// The pieces that have lost a bond or their anchor since the last release, in any order.
+    shaken: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,15 +20,21 @@ struct State {
     bonds: Vec<usize>,
     anchored: bool,
     free: bool,
-    /// It has lost a bond or its anchor since the last release.
-    shaken: bool,
+}
+
+/// What a release has learnt of a piece.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Unseen,
+    Loose,
+    Held,
 }
 
 impl Structure {
     /// Every bond is intact, and the pieces that a field pins are anchored.
     pub fn new(fracture: &Fracture, anchors: &[AnchorField]) -> Self {
         let anchored = fracture.pieces.iter().map(|piece| anchors.iter().any(|it| it.pins(piece)));
-        let state = |anchored| State { anchored, shaken: true, ..State::default() };
+        let state = |anchored| State { anchored, ..State::default() };
         let mut pieces: Vec<State> = anchored.map(state).collect();
         let mut intact = Vec::new();
         for (index, bond) in fracture.bonds.iter().enumerate() {
@@ -35,7 +43,7 @@ impl Structure {
                 bond.pieces.iter().for_each(|&piece| pieces[piece].bonds.push(index));
             }
         }
-        Self { bonds: fracture.bonds.clone(), intact, pieces }
+        Self { bonds: fracture.bonds.clone(), intact, shaken: (0..pieces.len()).collect(), pieces }
     }
 
     /// Breaks each bond on which the fields' strains add up to more than its strength, and returns
@@ -59,7 +67,7 @@ impl Structure {
     pub fn break_bond(&mut self, bond: usize) {
         if self.is_intact(bond) {
             self.intact[bond] = false;
-            self.bonds[bond].pieces.iter().for_each(|&piece| self.pieces[piece].shaken = true);
+            self.shaken.extend(self.bonds[bond].pieces);
         }
     }
 
@@ -71,8 +79,11 @@ impl Structure {
 
     /// Pins a piece that is not yet free, or lets one go.
     pub fn set_anchored(&mut self, piece: usize, anchored: bool) {
-        if let Some(piece) = self.pieces.get_mut(piece).filter(|piece| !piece.free) {
-            (piece.anchored, piece.shaken) = (anchored, true);
+        if let Some(state) = self.pieces.get_mut(piece).filter(|state| !state.free)
+            && std::mem::replace(&mut state.anchored, anchored)
+            && !anchored
+        {
+            self.shaken.push(piece);
         }
     }
 
@@ -80,35 +91,43 @@ impl Structure {
     /// are still bonded to each other, and so make one rigid body. If a free chunk loses a bond, its
     /// parts are given again. A call with nothing broken allocates nothing.
     pub fn release(&mut self) -> Vec<Vec<usize>> {
-        let (mut chunks, mut seen) = (Vec::new(), Vec::new());
-        for start in 0..self.pieces.len() {
-            if !std::mem::take(&mut self.pieces[start].shaken) {
-                continue;
-            }
-            seen.resize(self.pieces.len(), false);
-            if seen[start] {
-                continue;
-            }
-            let mut chunk = self.bonded_to(start, &mut seen);
-            if !chunk.iter().any(|&piece| self.pieces[piece].anchored) {
-                chunk.iter().for_each(|&piece| self.pieces[piece].free = true);
-                chunk.sort_unstable();
-                chunks.push(chunk);
+        if self.shaken.is_empty() {
+            return Vec::new();
+        }
+        let (mut chunks, mut verdicts) = (Vec::new(), vec![Verdict::Unseen; self.pieces.len()]);
+        for &start in &self.shaken {
+            if verdicts[start] == Verdict::Unseen {
+                chunks.extend(self.loose_chunk(start, &mut verdicts));
             }
         }
+        self.shaken.clear();
+        chunks.iter().flatten().for_each(|&piece| self.pieces[piece].free = true);
+        chunks.sort_unstable();
         chunks
     }
 
-    fn bonded_to(&self, start: usize, seen: &mut [bool]) -> Vec<usize> {
+    /// The pieces that are bonded to `start`, unless one of them is held. The search stops there.
+    fn loose_chunk(&self, start: usize, verdicts: &mut [Verdict]) -> Option<Vec<usize>> {
         let (mut chunk, mut done) = (vec![start], 0);
-        seen[start] = true;
+        verdicts[start] = Verdict::Loose;
         while let Some(&piece) = chunk.get(done) {
+            let mut held = self.pieces[piece].anchored;
             let intact = self.pieces[piece].bonds.iter().filter(|&&bond| self.intact[bond]);
-            let ends = intact.flat_map(|&bond| self.bonds[bond].pieces);
-            chunk.extend(ends.filter(|&other| !std::mem::replace(&mut seen[other], true)));
+            for other in intact.flat_map(|&bond| self.bonds[bond].pieces) {
+                held |= verdicts[other] == Verdict::Held;
+                if verdicts[other] == Verdict::Unseen {
+                    verdicts[other] = Verdict::Loose;
+                    chunk.push(other);
+                }
+            }
+            if held {
+                chunk.iter().for_each(|&piece| verdicts[piece] = Verdict::Held);
+                return None;
+            }
             done += 1;
         }
-        chunk
+        chunk.sort_unstable();
+        Some(chunk)
     }
 
     /// Whether the piece is pinned.

@@ -5,7 +5,7 @@ use jogak_fracture::{
 };
 use proptest::prelude::*;
 
-use crate::shapes::staircase;
+use crate::shapes::{boxes, staircase};
 use crate::{broken, cases};
 
 /// Five cubes in a row along X, with the first one anchored.
@@ -137,4 +137,31 @@ fn fields_pass_through_reflection() {
     };
     let stored = field.to_value().unwrap();
     assert_eq!(stored.to::<StrainField>().unwrap(), field);
+}
+
+#[test]
+fn a_mirrored_actor_mirrors_a_turned_field() {
+    let turn = Quat::from_scaled_axis(vec3(0.3, 0.5, 0.7));
+    let region = Region { rotation: turn, ..Region::cuboid(Vec3::X, vec3(3.0, 0.2, 0.2)) };
+    let direction = Direction::Directional(vec3(1.0, 2.0, 3.0));
+    let wind = ForceField { region, direction, ..ForceField::default() };
+    let inside = Vec3::X + turn * vec3(2.9, 0.1, 0.1);
+    for scale in [vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.0, -1.0), Vec3::NEG_ONE] {
+        let actor = Affine3A::from_scale_rotation_translation(scale, turn * turn, Vec3::Y);
+        let found = wind.transformed(actor).at(actor.transform_point3(inside), 0.0);
+        assert!(found.abs_diff_eq(actor.transform_vector3(wind.at(inside, 0.0)), 1e-4), "{scale}");
+    }
+}
+
+#[test]
+fn each_bar_of_a_fence_keeps_its_own_bond() {
+    let bars =
+        (0..400).map(|bar| (vec3(0.0, (bar % 20) as f32, (bar / 20) as f32), vec3(4.0, 0.9, 0.9)));
+    let halves = Pattern::Points(vec![Vec3::NEG_X, Vec3::X]);
+    let Fracture { pieces, bonds } = broken(&boxes(&Vec::from_iter(bars)), halves, 0);
+    assert_eq!((pieces.len(), bonds.len()), (800, 400));
+    for bond in bonds {
+        let [a, b] = bond.pieces.map(|piece| pieces[piece].mass.center);
+        assert!((b - a).abs().abs_diff_eq(2.0 * Vec3::X, 1e-3));
+    }
 }
