@@ -5,8 +5,8 @@ use core::{fmt, iter, mem};
 
 use crate::jamo::{self, Jamo};
 use crate::layout::{Key, Keymap};
-use crate::rules::{self, EFFECTS, JOINS, ROWS, Rare, Rules};
-use crate::text::{self, LANES, Lanes};
+use crate::rules::{self, EFFECTS, JOINS, ROWS, Rules};
+use crate::text::{LANES, Lanes};
 use crate::{Layout, Text};
 
 /// Variations on the rules of composition.
@@ -47,9 +47,10 @@ pub struct Composer {
 struct Draft {
     /// Its keystrokes, the newest in the lowest byte. There are six at most.
     keys: u64,
-    /// Its code points, now and one keystroke ago.
+    /// Its code points.
     spelling: u64,
-    previous: u64,
+    /// The first of them, one keystroke ago.
+    previous: u16,
     lanes: Lanes,
     /// The jamo that the next one may join.
     last: Jamo,
@@ -87,20 +88,19 @@ impl Composer {
         let rule = self.rules[class as usize][usize::from(join & 3)][usize::from(draft.row) % ROWS];
         let effect = &EFFECTS[usize::from(rule.effect) % EFFECTS.len()];
 
-        let committed = draft.spelling & effect.commit | draft.previous & effect.commit_previous;
+        let committed =
+            draft.spelling & effect.commit | u64::from(draft.previous & effect.commit_previous);
         let placed = usize::from(select_unpredictable(effect.joins, join >> 2, jamo)) % jamo::TABLE;
-        draft.lanes =
-            draft.lanes & effect.keep | LANES[placed] & effect.place | LANES[last] & effect.carry;
+        draft.lanes = draft.lanes & effect.keep
+            | LANES[placed] & effect.place
+            | u64::from(LANES[last] as u16 & effect.carry);
         draft.keys = (draft.keys << 8 | key as u64) & effect.keys;
-        draft.previous = draft.spelling;
-        draft.spelling = text::read(draft.lanes, effect.reading);
+        draft.previous = draft.spelling as u16;
+        draft.spelling = effect.reading.of(draft.lanes);
         (draft.last, draft.row) = (jamo, rule.next);
-        if let Some(rare) = effect.rare {
+        if effect.prepends {
             cold_path();
-            match rare {
-                Rare::Prepend => draft.last = last as Jamo,
-                Rare::Incomplete => draft.spelling = text::spell_incomplete(draft.lanes),
-            }
+            draft.last = last as Jamo;
         }
         Text::new(committed, symbol.into())
     }

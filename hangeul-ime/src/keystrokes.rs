@@ -62,7 +62,8 @@ impl Layout {
     fn key_of_symbol(self, symbol: char) -> char {
         let keys = &self.keymap().keys;
         let on_own_key = keys.get(symbol as usize).is_some_and(|key| key.symbol == symbol as u16);
-        if on_own_key || self == Self::Dubeolsik {
+        // Beyond ASCII, the layouts have only punctuation.
+        if on_own_key || self == Self::Dubeolsik || symbol > '※' {
             return symbol;
         }
         let moved = keys.iter().position(|key| u32::from(key.symbol) == u32::from(symbol));

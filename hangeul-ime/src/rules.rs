@@ -4,7 +4,7 @@
 //! than the rest of the keystroke. So [`decide`] fills a table, and the composer only applies masks.
 
 use crate::jamo::{self, FINAL_NUMBER, FIRST_VOWEL, Jamo, PAIRS, Slot};
-use crate::text::{self, Lanes};
+use crate::text::{self, Lanes, Reading};
 use crate::{Layout, Settings};
 
 /// The kinds of key. Dubeolsik has no `Final` keys: its initials serve for both.
@@ -155,44 +155,37 @@ const fn decide(two_set: bool, settings: Settings, state: State, class: Class, b
 
 /// A [`Move`] as masks over [`Lanes`].
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(crate) struct Effect {
     /// The lanes that stay.
     pub(crate) keep: Lanes,
     /// The lanes that the new jamo fills.
     pub(crate) place: Lanes,
     /// The lane that the previous keystroke's jamo fills, when it moves to the next syllable.
-    pub(crate) carry: Lanes,
-    /// [`text::SYLLABLE`] or [`text::LONE_JAMO`].
-    pub(crate) reading: u64,
+    pub(crate) carry: u16,
+    pub(crate) reading: Reading,
     /// The keystrokes that stay in the syllable, the newest in the lowest byte.
     pub(crate) keys: u64,
     /// All ones if the syllable is committed as it is.
     pub(crate) commit: u64,
     /// All ones if it is committed as it was one keystroke ago.
-    pub(crate) commit_previous: u64,
+    pub(crate) commit_previous: u16,
     pub(crate) joins: bool,
-    pub(crate) rare: Option<Rare>,
-}
-
-/// What masks do not cover.
-#[derive(Clone, Copy)]
-pub(crate) enum Rare {
     /// The vowel stays the jamo to join.
-    Prepend,
-    /// Unicode has no character for the syllable.
-    Incomplete,
+    pub(crate) prepends: bool,
 }
 
-/// Room for each move ending in a syllable, an incomplete syllable or a lone jamo.
+/// Room for each move with each [`Reading`].
 const EFFECT_COUNT: usize = 64;
 
 impl Move {
     /// An index into [`EFFECTS`], and the entry there.
     const fn effect(self, after: State) -> (u8, Effect) {
-        let (outcome, reading, rare) = match after.filled {
-            0b011 | 0b111 => (0, text::SYLLABLE, None),
-            0b101 | 0b110 => (1, 0, Some(Rare::Incomplete)),
-            _ => (2, text::LONE_JAMO, None),
+        let (outcome, reading) = match after.filled {
+            0b011 | 0b111 => (0, Reading::SYLLABLE),
+            0b101 => (1, Reading::WITHOUT_VOWEL),
+            0b110 => (2, Reading::WITHOUT_INITIAL),
+            _ => (3, Reading::LONE_JAMO),
         };
         let slot = match self {
             Self::Start(slot) | Self::Fill(slot) | Self::Join(slot) => slot,
@@ -211,17 +204,17 @@ impl Move {
             commit,
             commit_previous,
             joins,
-            rare,
+            prepends: false,
         };
         let (number, effect) = match self {
             Self::End => (0, Effect { keep: 0, place: 0, keys: 0, commit: !0, ..fill }),
             Self::Start(_) => (1 + slot as u8, Effect { keep: 0, keys: 0xff, commit: !0, ..fill }),
             Self::Fill(_) => (4 + slot as u8, fill),
             Self::Join(_) => (7 + slot as u8, Effect { joins: true, ..fill }),
-            Self::Prepend => (10, Effect { rare: Some(Rare::Prepend), ..fill }),
+            Self::Prepend => (10, Effect { prepends: true, ..fill }),
             Self::Cluster => (11, Effect { keep: 0, joins: true, ..fill }),
             Self::Carry => {
-                let carry = text::lane(Slot::Initial);
+                let carry = text::lane(Slot::Initial) as u16;
                 (12, Effect { keep: 0, carry, keys: 0xffff, commit_previous: !0, ..fill })
             }
         };

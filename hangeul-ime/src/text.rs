@@ -84,15 +84,11 @@ impl PartialEq<&str> for Text {
     }
 }
 
-/// A syllable in four lanes of 16 bits. The first three are what each [`Slot`] adds to its code point,
-/// and the last is the code point of the newest jamo standing alone.
+/// A syllable in four lanes of 16 bits. The first three number the jamo in each [`Slot`] from 1, and
+/// the last is the code point of the newest jamo standing alone.
 pub(crate) type Lanes = u64;
 
 pub(crate) const LONE_LANE: Lanes = 0xffff << 48;
-/// For [`read`]: multiplying by this sums the first three lanes into the last.
-pub(crate) const SYLLABLE: u64 = 0x0001_0001_0001_0000;
-/// For [`read`]: this leaves the last lane as it is.
-pub(crate) const LONE_JAMO: u64 = 1;
 
 pub(crate) const fn lane(slot: Slot) -> Lanes {
     0xffff << (16 * slot as u32)
@@ -102,31 +98,42 @@ pub(crate) const fn lane(slot: Slot) -> Lanes {
 pub(crate) static LANES: [Lanes; TABLE] = {
     let (mut lanes, mut jamo) = ([0; TABLE], 1);
     while jamo < TABLE {
-        let initial = FIRST_SYLLABLE + INITIAL_NUMBER[jamo].saturating_sub(1) as u32 * PER_INITIAL;
-        let vowel = (jamo as u32).saturating_sub(FIRST_VOWEL as u32) * PER_VOWEL;
+        let vowel = (jamo as u64 + 1).saturating_sub(FIRST_VOWEL as u64);
         let (last, lone) = (FINAL_NUMBER[jamo] as u64, BEFORE_FIRST as u64 + jamo as u64);
-        lanes[jamo] = initial as u64 | (vowel as u64) << 16 | last << 32 | lone << 48;
+        lanes[jamo] = INITIAL_NUMBER[jamo] as u64 | vowel << 16 | last << 32 | lone << 48;
         jamo += 1;
     }
     lanes
 };
 
-/// The code point of a syllable, or of a lone jamo.
-#[inline]
-pub(crate) fn read(lanes: Lanes, reading: u64) -> u64 {
-    lanes.wrapping_mul(reading) >> 48
+/// Turns [`Lanes`] into code points with the same three steps, whatever kind of letter they make.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    factor: u64,
+    shift: u8,
+    offset: u64,
 }
 
-/// The three code points of a final with only an initial or only a vowel.
-#[inline]
-pub(crate) fn spell_incomplete(lanes: Lanes) -> u64 {
-    const INITIAL_FILLER: u32 = 0x115f;
-    const VOWEL_FILLER: u32 = 0x1160;
-    let [initial, vowel, last] = [0, 16, 32].map(|shift| u32::from((lanes >> shift) as u16));
-    let (initial, vowel) = if initial != 0 {
-        (INITIAL_BASE + (initial - FIRST_SYLLABLE) / PER_INITIAL, VOWEL_FILLER)
-    } else {
-        (INITIAL_FILLER, VOWEL_BASE + vowel / PER_VOWEL)
+impl Reading {
+    /// The last lane as it is.
+    pub(crate) const LONE_JAMO: Self = Self { factor: 1, shift: 48, offset: 0 };
+    /// The product gathers the weighted sum of the first three lanes in the last.
+    pub(crate) const SYLLABLE: Self = Self {
+        factor: (PER_INITIAL as u64) << 48 | (PER_VOWEL as u64) << 32 | 1 << 16,
+        shift: 48,
+        offset: (FIRST_SYLLABLE - PER_INITIAL - PER_VOWEL) as u64,
     };
-    u64::from(initial) | u64::from(vowel) << 16 | u64::from(FINAL_BASE + last) << 32
+    pub(crate) const WITHOUT_VOWEL: Self = Self::conjoining(INITIAL_BASE - 1, 0x1160);
+    pub(crate) const WITHOUT_INITIAL: Self = Self::conjoining(0x115f, VOWEL_BASE - 1);
+
+    /// Three conjoining jamo. The empty lane gets a filler.
+    const fn conjoining(initial: u32, vowel: u32) -> Self {
+        let offset = initial as u64 | (vowel as u64) << 16 | (FINAL_BASE as u64) << 32;
+        Self { factor: 1 << 16, shift: 16, offset }
+    }
+
+    #[inline]
+    pub(crate) fn of(self, lanes: Lanes) -> u64 {
+        lanes.wrapping_mul(self.factor).wrapping_shr(self.shift.into()) + self.offset
+    }
 }

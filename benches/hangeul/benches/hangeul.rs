@@ -2,7 +2,9 @@
 
 #[path = "../../../hangeul-ime/tests/ime/libhangul.rs"]
 mod libhangul;
+mod text;
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::sync::Arc;
 
@@ -136,8 +138,7 @@ fn main() -> std::io::Result<()> {
         suite.peer("field", "libhangul", |bencher| time(bencher, || field_by_peer(two, &keys)));
     }
 
-    let large = match_file(100_000);
-    let (many, few) = (Arc::new(load(&large)), Arc::new(load(&match_file(100))));
+    let (many, few) = (Arc::new(load(&match_file(100_000))), Arc::new(load(&match_file(100))));
     for (case, keys) in [("match/prose", keys), ("match/random", random_keys())] {
         let input =
             |key: u8| if key == BACKSPACE { Input::Backspace } else { Input::Hangeul(key.into()) };
@@ -149,6 +150,13 @@ fn main() -> std::io::Result<()> {
         suite.ours(case, |bencher| time(bencher, || type_all(&many)));
         suite.peer(case, "100 triggers", |bencher| time(bencher, || type_all(&few)));
     }
-    suite.ours("load", |bencher| time(bencher, || load(&large)));
+    for count in [10_000, 100_000, 1_000_000] {
+        let file = LazyCell::new(|| match_file(count));
+        suite.ours(&format!("load/{count}"), |bencher| {
+            let file = &*file;
+            time(bencher, || load(file));
+        });
+    }
+    text::all(&mut suite);
     suite.finish()
 }

@@ -21,7 +21,10 @@ pub(crate) fn dead_triggers(set: &MatchSet) -> Vec<Problem> {
             _ => c.to_lowercase().next().unwrap_or(c),
         });
         let winner = first_to_fire(&mut matcher, set, rule, letters.iter().copied());
-        if winner == Some(index) || first_to_fire(&mut matcher, set, rule, swapped) == Some(index) {
+        let differs = || swapped.clone().ne(letters.iter().copied());
+        if winner == Some(index)
+            || differs() && first_to_fire(&mut matcher, set, rule, swapped) == Some(index)
+        {
             continue;
         }
         let trigger = String::from_iter(letters);
@@ -33,9 +36,10 @@ pub(crate) fn dead_triggers(set: &MatchSet) -> Vec<Problem> {
             },
             None => ProblemKind::Untypeable { composed: as_composed(set, letters), trigger },
         };
-        problems.push(Problem { place: set.place_of(rule), kind });
+        problems.push((rule.origin, Problem { place: set.place_of(rule), kind }));
     }
-    problems
+    problems.sort_by_cached_key(|&(origin, _)| origin);
+    problems.into_iter().map(|(_, problem)| problem).collect()
 }
 
 fn inputs(set: &MatchSet, letter: char, mut each: impl FnMut(Input)) {

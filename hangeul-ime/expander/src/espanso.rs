@@ -7,7 +7,8 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::{MAX_FILE_BYTES, Problem, ProblemKind};
+use crate::json::check_text;
+use crate::{Problem, ProblemKind};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -59,9 +60,7 @@ pub fn convert(
 ) -> Result<(String, Vec<Problem>), Problem> {
     let file = path.as_ref().into();
     let invalid = |line, why| Problem::new(&file, line, ProblemKind::Invalid(why));
-    if yaml.len() > MAX_FILE_BYTES {
-        return Err(invalid(0, format!("longer than the limit of {MAX_FILE_BYTES} bytes")));
-    }
+    check_text(&file, yaml)?;
     let yaml = yaml.strip_prefix("\u{feff}".as_bytes()).unwrap_or(yaml);
     let parsed: YamlFile = serde_yaml_ng::from_slice(yaml)
         .map_err(|error| invalid(error.location().map_or(0, |at| at.line()), error.to_string()))?;

@@ -188,15 +188,15 @@ impl<'de> Visitor<'de> for Object<'_> {
             let line = |word: &Word| document.line_of(word).unwrap_or_else(key_line);
             let trigger = |word: Word| {
                 let line = line(&word);
-                (normalize(word.text), line)
+                (normalize(word.0.into()), line)
             };
             if draft.line == 0 {
                 draft.line = key_line();
             }
-            match known.iter().copied().find(|&name| name == key.text).unwrap_or_default() {
+            match known.iter().copied().find(|&name| name == key.0).unwrap_or_default() {
                 "imports" => {
                     let paths = map.next_value::<Vec<Word>>()?;
-                    self.file.imports = paths.iter().map(|w| ((&w.text).into(), line(w))).collect();
+                    self.file.imports = paths.iter().map(|w| ((*w.0).into(), line(w))).collect();
                 }
                 "groups" => grouped = map.next_value_seed(List(self.at(Level::Group)))?,
                 "matches" => matches = map.next_value_seed(List(self.at(Level::Match)))?,

@@ -1,11 +1,13 @@
 //! Typoon's dialect of JSON5: strings may hold raw line breaks, and unknown escapes are errors.
 
-use std::fmt::{self, Write};
+use std::borrow::Cow;
+use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use jogak_text::Reader;
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Visitor};
+use serde::Deserialize;
+use serde::de::DeserializeSeed;
 
 use crate::{Problem, ProblemKind};
 
@@ -30,17 +32,22 @@ enum Inside {
     Escape { quote: u8, line: usize },
 }
 
+/// Refuses a file that is too long, or is not UTF-8.
+pub(crate) fn check_text(file: &Arc<Path>, bytes: &[u8]) -> Result<(), Problem> {
+    let invalid = |line, why: String| Err(Problem::new(file, line, ProblemKind::Invalid(why)));
+    if bytes.len() > MAX_FILE_BYTES {
+        return invalid(0, format!("longer than the limit of {MAX_FILE_BYTES} bytes"));
+    }
+    let Err(error) = str::from_utf8(bytes) else { return Ok(()) };
+    let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+    invalid(line, jogak_text::ErrorKind::NotUtf8.to_string())
+}
+
 impl Document {
     pub(crate) fn new(file: &Path, bytes: &[u8]) -> Result<Self, Problem> {
         let file = Arc::from(file);
         let invalid = |line, why: String| Problem::new(&file, line, ProblemKind::Invalid(why));
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(invalid(0, format!("longer than the limit of {MAX_FILE_BYTES} bytes")));
-        }
-        if let Err(error) = str::from_utf8(bytes) {
-            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            return Err(invalid(line, jogak_text::ErrorKind::NotUtf8.to_string()));
-        }
+        check_text(&file, bytes)?;
         let mut text = Vec::with_capacity(bytes.len());
         let (mut line_starts, mut first_long_string) = (vec![0], None);
         let mut inside = Inside::Code;
@@ -116,42 +123,23 @@ impl Document {
     }
 
     /// The line of a word, unless it held an escape.
-    pub(crate) fn line_of(&self, word: &Word) -> Option<usize> {
-        let offset = word.address.checked_sub(self.text.as_ptr().addr())?;
+    pub(crate) fn line_of(&self, Word(word): &Word) -> Option<usize> {
+        let offset = word.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         (offset < self.text.len()).then(|| self.line_starts.partition_point(|&at| at <= offset))
     }
 
     pub(crate) fn unknown_key(&self, key: Word, known: &[&'static str]) -> Problem {
         let (line, closest) =
-            (self.line_of(&key), jogak_text::closest(&key.text, known.iter().copied()));
-        let kind = ProblemKind::UnknownKey { key: key.text, closest };
+            (self.line_of(&key), jogak_text::closest(&key.0, known.iter().copied()));
+        let kind = ProblemKind::UnknownKey { key: key.0.into(), closest };
         Problem::new(&self.file, line.unwrap_or(0), kind)
     }
 }
 
 /// A key or string that can tell its line: the parser lends it as a slice of the document.
-pub(crate) struct Word {
-    pub(crate) text: String,
-    address: usize,
-}
-
-impl<'de> Deserialize<'de> for Word {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct WordVisitor;
-        impl Visitor<'_> for WordVisitor {
-            type Value = Word;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a string")
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Word, E> {
-                Ok(Word { text: text.into(), address: text.as_ptr().addr() })
-            }
-        }
-        deserializer.deserialize_str(WordVisitor)
-    }
-}
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Word<'a>(#[serde(borrow)] pub(crate) Cow<'a, str>);
 
 /// Text as it is typed: composed Hangeul, and a line feed for every line break.
 pub(crate) fn normalize(text: String) -> String {

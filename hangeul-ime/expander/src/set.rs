@@ -1,6 +1,7 @@
 //! Matches compiled for typing.
 
 use std::collections::HashSet;
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use crate::{Config, Layout, MatchFile, Place, Problem, audit};
 #[derive(Debug)]
 pub struct MatchSet {
     pub(crate) tree: Tree,
+    /// In the tree's order, so that triggers which start alike are together in memory.
     pub(crate) rules: Vec<Rule>,
     /// Every rule's trigger, end to end.
     letters: Vec<char>,
@@ -25,11 +27,11 @@ pub struct MatchSet {
 }
 
 /// One form of one trigger.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     letters: Range<usize>,
     /// Indices of its file, of the match there, and of the trigger in that.
-    origin: [u32; 3],
+    pub(crate) origin: [u32; 3],
     pub(crate) timing: Timing,
     /// How many of its first letters must be typed in exactly their case.
     pub(crate) exact: usize,
@@ -48,7 +50,7 @@ pub(crate) enum Timing {
 }
 
 pub(crate) fn is_cased(c: char) -> bool {
-    c.to_lowercase().ne(c.to_uppercase())
+    !is_hangeul(c) && c.to_lowercase().ne(c.to_uppercase())
 }
 
 #[inline]
@@ -75,7 +77,7 @@ impl MatchSet {
         config: &Config,
     ) -> (Self, Vec<Problem>) {
         let mut set = Self {
-            tree: Tree::new(Vec::new()),
+            tree: Tree::new(&[]),
             rules: Vec::new(),
             letters: Vec::new(),
             files: Vec::new(),
@@ -95,24 +97,54 @@ impl MatchSet {
             set.files.push(file);
         }
 
-        let folded = Vec::from_iter(set.letters.iter().copied().map(fold));
-        let branches = set.rules.iter().zip(0..).map(|(rule, index)| Branch {
-            letters: &folded[rule.letters.clone()],
-            rule: index,
-            blocks: rule.timing != Timing::OnSeparator && rule.exact == 0 && !rule.left_word,
-        });
-        // A repeat can never fire, and would make every visit to its node longer.
-        let mut seen = HashSet::with_capacity(set.rules.len());
-        let mut branches = Vec::from_iter(branches.filter(|branch| {
-            let rule = &set.rules[branch.rule as usize];
-            let exact = &set.letters_of(rule)[..rule.exact];
-            seen.insert((branch.letters, exact, rule.timing, rule.left_word))
-        }));
-        // Of two triggers with one spelling, the case-sensitive one is tried first.
-        branches.sort_by_key(|branch| set.rules[branch.rule as usize].exact == 0);
-        set.tree = Tree::new(branches);
+        set.sort_rules();
+        set.tree = set.grow_tree();
         problems.extend(audit::dead_triggers(&set));
         (set, problems)
+    }
+
+    /// Of two triggers with one spelling, a case-sensitive one comes first, or else the earlier.
+    fn sort_rules(&mut self) {
+        let folded =
+            |index: u32| self.letters_of(&self.rules[index as usize]).iter().map(|&c| fold(c));
+        // Six letters in a number settle nearly every comparison without a look at the rules.
+        let start = |index| {
+            let codes = folded(index).map(u128::from).chain([0; 6]).take(6);
+            (codes.fold(0, |start, code| start << 21 | code), index)
+        };
+        let mut order = Vec::from_iter((0..self.rules.len() as u32).map(start));
+        let rank = |index: u32| (self.rules[index as usize].exact == 0, index);
+        order.sort_unstable_by(|&(a_start, a), &(b_start, b)| {
+            a_start.cmp(&b_start).then_with(|| folded(a).cmp(folded(b)).then(rank(a).cmp(&rank(b))))
+        });
+        self.rules =
+            order.into_iter().map(|(_, index)| self.rules[index as usize].clone()).collect();
+
+        let unsorted = mem::take(&mut self.letters);
+        self.letters.reserve_exact(unsorted.len());
+        for rule in &mut self.rules {
+            let place = self.letters.len()..self.letters.len() + rule.letters.len();
+            self.letters.extend_from_slice(&unsorted[mem::replace(&mut rule.letters, place)]);
+        }
+    }
+
+    fn grow_tree(&self) -> Tree {
+        let folded = Vec::from_iter(self.letters.iter().copied().map(fold));
+        let spelling = |rule: &Rule| &folded[rule.letters.clone()];
+        let (mut branches, mut numbers) = (Vec::with_capacity(self.rules.len()), 0..);
+        for alike in self.rules.chunk_by(|a, b| spelling(a) == spelling(b)) {
+            let mut seen = HashSet::new();
+            for (rule, number) in alike.iter().zip(&mut numbers) {
+                // A repeat can never fire, and would make every visit to its node longer.
+                let exact = &self.letters_of(rule)[..rule.exact];
+                if alike.len() == 1 || seen.insert((exact, rule.timing, rule.left_word)) {
+                    let blocks =
+                        rule.timing != Timing::OnSeparator && rule.exact == 0 && !rule.left_word;
+                    branches.push(Branch { letters: spelling(rule), rule: number, blocks });
+                }
+            }
+        }
+        Tree::new(&branches)
     }
 
     /// How many triggers were loaded, whether or not they can fire.

@@ -44,11 +44,10 @@ fn filter_bit(letter: char) -> u64 {
 }
 
 impl Tree {
-    /// Rules that end at one node keep the order that they have in `branches`.
-    pub(crate) fn new(mut branches: Vec<Branch>) -> Self {
-        branches.sort_by_key(|branch| branch.letters);
+    /// `branches` are in order of their letters. Rules that end at one node keep their order.
+    pub(crate) fn new(branches: &[Branch]) -> Self {
         let (mut nodes, mut letters, mut rules) = (Vec::new(), vec!['\0'], Vec::new());
-        let mut queue = VecDeque::from([(0, branches.as_slice())]);
+        let mut queue = VecDeque::from([(0, branches)]);
         let mut depth = 0;
         while let Some((level, group)) = queue.pop_front() {
             depth = level;
@@ -115,16 +114,16 @@ mod tests {
 
     #[test]
     fn nodes_are_in_level_order_and_unreachable_ones_are_pruned() {
-        let words = [("cat", true), ("ab", true), ("abc", true), ("c", false), ("ax", true)];
+        let words = [("ab", true), ("abc", true), ("ax", true), ("c", false), ("cat", true)];
         let words = words.map(|(word, blocks)| (Vec::from_iter(word.chars()), blocks));
         let branches = words.iter().zip(0..).map(|(&(ref letters, blocks), rule)| Branch {
             letters,
             rule,
             blocks,
         });
-        let tree = Tree::new(branches.collect());
+        let tree = Tree::new(&Vec::from_iter(branches));
         assert_eq!(String::from_iter(&tree.letters), "\0acbxat");
-        assert_eq!(tree.rules, [3, 1, 4, 0]);
+        assert_eq!(tree.rules, [3, 0, 2, 4]);
         assert_eq!(tree.depth, 3);
     }
 }

@@ -196,5 +196,10 @@ fn espanso_matches_keep_their_meaning() {
     let (set, _) = MatchSet::new([MatchFile::parse("m", text).unwrap()], &config);
     let field = field_after(set, &config, "ateh Teh :B :bx");
     assert_eq!(field, "ateh It's \\ \"the\"⏎end :B <b>x‸</b>");
+    let windows = espanso::convert("base.yml", yaml.replace('\n', "\r\n").as_bytes(), "|_|");
+    assert_eq!(windows, espanso::convert("base.yml", yaml.as_bytes(), "|_|"));
+    let utf16 = Vec::from_iter(yaml.encode_utf16().flat_map(u16::to_le_bytes));
+    let error = espanso::convert("y", &utf16, "").unwrap_err();
+    assert_eq!(error.to_string(), "y:1: this is not UTF-8 text; save the file as UTF-8");
     assert_eq!(espanso::convert("y", b"matches:\n  - word: 7", "").unwrap_err().place.line, 2);
 }
