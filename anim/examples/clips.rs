@@ -17,8 +17,7 @@ fn main() {
 fn run() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args_os().skip(1);
     let path = arguments.next().ok_or("usage: clips FILE.glb [OUT.cooked]")?;
-    let Rig { skeleton, clips, .. } =
-        Rig::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let Rig { skeleton, clips, .. } = Rig::open(&path)?;
     let mut out = std::io::stdout().lock();
     for clip in &clips {
         writeln!(

@@ -16,7 +16,7 @@ fn main() {
         exit(2);
     };
     if let Err(error) = convert(&path, name.as_deref()) {
-        eprintln!("{}: {error}", path.display());
+        eprintln!("{error}");
         exit(1);
     }
 }

@@ -1,5 +1,8 @@
+use std::io;
+use std::path::PathBuf;
+
 /// Why a call was refused. Output buffers and players are unchanged after an error.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A number is NaN, infinite or out of range.
@@ -83,14 +86,30 @@ pub enum Error {
     /// A player or parameter belongs to another machine, or a saved player is damaged.
     #[error("the player or parameter does not fit this state machine")]
     OtherMachine,
+    /// A file, or one that it refers to, could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Io {
+        /// The file that failed.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// A file cannot be read as what it should be.
     #[error("{format}: {problem}")]
     Format {
         /// The kind of file.
         format: &'static str,
-        /// What is wrong, and where.
+        /// What is wrong and where, after the file's name if it was opened here.
         problem: String,
     },
+}
+
+#[cfg(any(feature = "gltf", feature = "unreal"))]
+impl Error {
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
+        let Self::Format { format, problem } = self else { return self };
+        Self::Format { format, problem: format!("{}: {problem}", path.display()) }
+    }
 }
 
 /// A result whose error is this crate's [`Error`].

@@ -31,7 +31,8 @@ const MAX_KEYS: usize = 1 << 27;
 impl Rig {
     /// Reads a `.gltf` or `.glb` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_gltf(&Gltf::open(path).map_err(unreadable)?)
+        let rig = Gltf::open(&path).map_err(unreadable).and_then(|file| Self::from_gltf(&file));
+        rig.map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Imports an opened file, with the default tolerance.
@@ -71,7 +72,10 @@ impl Rig {
 }
 
 fn unreadable(error: gltf::Error) -> Error {
-    Error::Format { format: "glTF", problem: error.to_string() }
+    match error {
+        gltf::Error::Io { path, cause } => Error::Io { path, cause },
+        other => Error::Format { format: "glTF", problem: other.to_string() },
+    }
 }
 
 fn expect_size(file: &Gltf, skeleton: &Skeleton) -> Result<()> {

@@ -136,13 +136,13 @@ impl Span {
         if self.wrap == Wrap::Clamp { 0 } else { self.to.floor() as i64 }
     }
 
-    /// Each pass over one of `count` marks, in the order of passing, as the cycle and the mark's
-    /// index. `fraction` gives a mark's place in the clip, and rises with its index.
-    pub(crate) fn passes(
+    /// Each pass over one of `marks`, in the order of passing, with its cycle. `fraction` gives a
+    /// mark's place in the clip, and they are in that order.
+    pub(crate) fn passes<T>(
         self,
-        count: usize,
-        fraction: impl Fn(usize) -> f64 + Copy,
-    ) -> impl Iterator<Item = (i64, usize)> {
+        marks: &[T],
+        fraction: impl Fn(&T) -> f64 + Copy,
+    ) -> impl Iterator<Item = (i64, &T)> {
         // A mark at the very end of a cycle is at the same phase as the start of the next, so
         // the search reaches one cycle lower than the span does.
         let (start, end) = match (self.wrap, self.backwards) {
@@ -150,13 +150,15 @@ impl Span {
             (_, false) => (self.first_cycle(), self.last_cycle()),
             (_, true) => (self.first_cycle(), self.last_cycle() - 1),
         };
-        let cycles = if count == 0 { 0 } else { start.abs_diff(end) as i64 + 1 };
+        let cycles = if marks.is_empty() { 0 } else { start.abs_diff(end) as i64 + 1 };
         (0..cycles).flat_map(move |step| {
             let cycle = if self.backwards { start - step } else { start + step };
             let mirrored = self.wrap == Wrap::PingPong && cycle & 1 == 1;
-            (0..count).filter_map(move |nth| {
-                let index = if mirrored == self.backwards { nth } else { count - 1 - nth };
-                let offset = if mirrored { 1.0 - fraction(index) } else { fraction(index) };
+            let marks = self.near(marks, fraction, cycle, mirrored);
+            (0..marks.len()).filter_map(move |nth| {
+                let mark =
+                    &marks[if mirrored == self.backwards { nth } else { marks.len() - 1 - nth }];
+                let offset = if mirrored { 1.0 - fraction(mark) } else { fraction(mark) };
                 let phase = cycle as f64 + offset;
                 let at_start = self.first && phase == self.from && cycle == start;
                 // A turning point is in two cycles, and counts for the one that arrives at it.
@@ -166,8 +168,23 @@ impl Span {
                 } else {
                     self.from < phase && phase <= self.to
                 };
-                (at_start || passed && !leaving).then_some((cycle, index))
+                (at_start || passed && !leaving).then_some((cycle, mark))
             })
         })
+    }
+
+    /// The marks that the span may pass in one cycle, with room for rounding.
+    fn near<T>(
+        self,
+        marks: &[T],
+        fraction: impl Fn(&T) -> f64,
+        cycle: i64,
+        mirrored: bool,
+    ) -> &[T] {
+        let [a, b] = [self.from, self.to].map(|phase| phase - cycle as f64);
+        let [a, b] = if mirrored { [1.0 - a, 1.0 - b] } else { [a, b] };
+        let slack = 4.0 * f64::EPSILON * (2.0 + (cycle as f64).abs());
+        let marks = &marks[marks.partition_point(|mark| fraction(mark) < a.min(b) - slack)..];
+        &marks[..marks.partition_point(|mark| fraction(mark) <= a.max(b) + slack)]
     }
 }

@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for (step, name) in desc.parameters.keys().cycle().take(16).enumerate() {
         player.set(machine.parameter(name).unwrap(), (step % 3) as f32 - 0.5).unwrap();
         let seconds = [0.0, 0.03, 0.1, 4.0][step % 4];
-        assert_ne!(machine.update(&mut player, seconds, |_| {}), Err(Error::OtherMachine));
+        assert!(!matches!(machine.update(&mut player, seconds, |_| {}), Err(Error::OtherMachine)));
         machine.pose(&player, &mut workspace, &mut pose).unwrap();
         let total: f32 = machine.weights(&player).unwrap().map(|(_, weight)| weight).sum();
         assert!((total - 1.0).abs() < 1e-3 && pose.transform(0).unwrap().rotation.is_normalized());

@@ -41,6 +41,9 @@ pub(super) struct Curve {
 
 /// A curved stretch between two keys is examined in this many pieces.
 const PROBES: u32 = 8;
+/// Two rotations with a greater dot product are under 23° apart. Between them, the sampler's slerp
+/// is exact, and an arc strays no more than 0.5% further from another than its ends do.
+const NEARLY_STRAIGHT: f64 = 0.98;
 
 impl Curve {
     pub(super) fn constant(is_rotation: bool, value: DVec4, tolerance: f32) -> Self {
@@ -98,7 +101,7 @@ impl Curve {
             let bulge = (out_of_a * (1.0 - t) - into_b * t) * (t * (1.0 - t) * (end - start));
             return a.lerp(b, t * t * (3.0 - 2.0 * t)) + bulge;
         }
-        if !self.is_rotation || t == 0.0 {
+        if !self.is_rotation || t == 0.0 || t == 1.0 {
             return a.lerp(b, t);
         }
         let b = same_side(b, a);
@@ -142,12 +145,14 @@ impl Curve {
             .filter(|&time| self.value(Frame::before(time)) != self.value(Frame::at(time)))
     }
 
-    /// The times inside `range` at which the curve may be furthest from a straight line: its keys,
-    /// and some between them where it is curved.
-    pub(super) fn probes(&self, range: Range<f32>) -> impl Iterator<Item = f64> {
+    /// The times inside `range` at which the curve may be furthest from a straight line between
+    /// `ends`: its keys, and some between them where it is curved.
+    pub(super) fn probes(&self, range: Range<f32>, ends: [DVec4; 2]) -> impl Iterator<Item = f64> {
         let inside = &self.times[self.times.partition_point(|&time| time <= range.start)..];
         let inside = &inside[..inside.partition_point(|&time| time < range.end)];
-        let curved = self.is_rotation || self.interpolation == Interpolation::Cubic;
+        let curved = self.interpolation == Interpolation::Cubic
+            || self.removed_turn.is_some()
+            || self.is_rotation && ends[0].dot(ends[1]) < NEARLY_STRAIGHT;
         let pieces = if curved { PROBES } else { 1 };
         let starts = std::iter::once(range.start).chain(inside.iter().copied());
         let ends = inside.iter().copied().chain([range.end]);
@@ -161,11 +166,15 @@ impl Curve {
 
     /// Whether the curve stays within `share` of its tolerance from its value at `range.start`.
     pub(super) fn is_constant(&self, range: Range<f32>, share: f64) -> bool {
+        let level = self.tangents.is_empty() && self.removed_turn.is_none();
+        if level && self.values.iter().all(|&value| value == self.values[0]) {
+            return true;
+        }
         let start = self.value(Frame::at(range.start));
         let near = |value| self.distance(start, value) <= self.tolerance * share;
         let keys = self.times.iter().filter(|&&time| range.start < time && time <= range.end);
         keys.flat_map(|&time| [Frame::before(time), Frame::at(time)]).all(|f| near(self.value(f)))
-            && self.probes(range.clone()).all(|time| near(self.evaluate(time, false)))
+            && self.probes(range.clone(), [start; 2]).all(|time| near(self.evaluate(time, false)))
     }
 }
 

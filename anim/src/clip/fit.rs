@@ -26,7 +26,9 @@ pub(super) fn fit(
         times.dedup();
         times
     };
-    let keys = sorted(curves.iter().flat_map(|curve| &curve.times).copied().chain([end]).collect());
+    // Baked curves all have the same times.
+    let timelines = curves.chunk_by(|a, b| a.times == b.times).map(|same| &same[0].times);
+    let keys = sorted(timelines.flatten().copied().chain([end]).collect());
     let jumps = sorted(curves.iter().flat_map(|curve| curve.jumps()).collect());
     let mut fitter = Fitter { curves, share, frames: vec![Frame::at(start)] };
     fitter.expect_room(keys.len())?;
@@ -101,7 +103,7 @@ impl Fitter<'_> {
         self.curves.iter().flat_map(move |curve| {
             let (a, b) = (curve.value(Frame::at(from)), curve.value(Frame::before(to)));
             let b = if curve.is_rotation { same_side(b, a) } else { b };
-            curve.probes(from..to).map(move |time| {
+            curve.probes(from..to, [a, b]).map(move |time| {
                 let t = (time - f64::from(from)) / (f64::from(to) - f64::from(from));
                 let sampled = if curve.is_rotation {
                     let x = a.dot(b) - 1.0;

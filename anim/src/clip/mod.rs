@@ -107,8 +107,7 @@ impl Clip {
     /// As [`Clip::events_in`], with the cycle of each pass.
     pub(crate) fn event_passes(&self, span: Span) -> impl Iterator<Item = (i64, &Event)> {
         let duration = f64::from(self.duration).max(f64::MIN_POSITIVE);
-        span.passes(self.events.len(), move |index| f64::from(self.events[index].time) / duration)
-            .map(|(cycle, index)| (cycle, &self.events[index]))
+        span.passes(&self.events, move |event| f64::from(event.time) / duration)
     }
 
     /// How far a step has carried the character. It is none unless the clip was built with

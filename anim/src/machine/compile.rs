@@ -1,5 +1,6 @@
 //! Checks a description, and replaces its names with indices.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -73,6 +74,8 @@ impl<'a> Names<'a> {
 struct Compiler<'a> {
     skeleton: &'a Skeleton,
     clips: Vec<Clip>,
+    /// The rest pose, which all states without a clip share.
+    rest: OnceCell<Clip>,
     clip_names: Names<'a>,
     state_names: Names<'a>,
     mask_names: Names<'a>,
@@ -94,6 +97,7 @@ impl Machine {
         let mut compiler = Compiler {
             skeleton,
             clips: clips.to_vec(),
+            rest: OnceCell::new(),
             clip_names: Names::new("clip", clips.iter().map(Clip::name)),
             state_names: Names::new("state", desc.states.iter().map(|state| &*state.name)),
             mask_names: Names::new("mask", desc.masks.keys().map(String::as_str)),
@@ -191,7 +195,7 @@ impl Compiler<'_> {
             }
             self.state_names.find(name)?;
             let tree = match (clip, blend) {
-                (None, None) => Clip::new(self.skeleton, &ClipDesc::default())?.into(),
+                (None, None) => self.rest()?.clone().into(),
                 _ => self.tree(clip, blend, 0)?,
             };
             if tree.clips()[0].is_additive() {
@@ -205,6 +209,14 @@ impl Compiler<'_> {
         });
         let tracks = std::iter::once(base).chain(layers).collect::<Result<_>>()?;
         Ok(State { name: name.clone(), tracks, transitions: Vec::new() })
+    }
+
+    fn rest(&self) -> Result<&Clip> {
+        if let Some(clip) = self.rest.get() {
+            return Ok(clip);
+        }
+        let clip = Clip::new(self.skeleton, &ClipDesc::default())?;
+        Ok(self.rest.get_or_init(|| clip))
     }
 
     fn layer(&self, desc: &LayerDesc) -> Checked<Track> {

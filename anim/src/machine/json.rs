@@ -1,4 +1,7 @@
+use std::io;
 use std::path::Path;
+
+use jogak_text::ErrorKind;
 
 use super::desc::MachineDesc;
 use crate::error::{Error, Result};
@@ -21,5 +24,10 @@ impl MachineDesc {
 }
 
 fn unreadable(error: jogak_text::Error) -> Error {
-    Error::Format { format: "state machine", problem: error.to_string() }
+    match (error.file(), error.kind()) {
+        (Some(path), ErrorKind::Io(cause)) => {
+            Error::Io { path: path.into(), cause: io::Error::new(cause.kind(), cause.to_string()) }
+        }
+        _ => Error::Format { format: "state machine", problem: error.to_string() },
+    }
 }

@@ -237,7 +237,7 @@ impl Machine {
         };
         let sound = *machine == self.fingerprint
             && parameters.len() == self.parameters.len()
-            && parameters.iter().all(|value| value.is_finite())
+            && parameters.iter().fold(true, |all, value| all & value.is_finite())
             && (1..=MAX_PLAYING).contains(&playing.len())
             && playing.iter().all(|playing| playing.state < self.states.len())
             && playheads.len() == self.track_count(playing)

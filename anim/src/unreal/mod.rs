@@ -36,7 +36,8 @@ pub struct Imported {
 
 /// Imports every state machine in a file. See [`import`].
 pub fn open(path: impl AsRef<Path>) -> Result<Vec<Imported>> {
-    import_all(&t3d::open(path).map_err(unreadable)?)
+    let machines = t3d::open(&path).map_err(unreadable).and_then(|root| import_all(&root));
+    machines.map_err(|error| error.in_file(path.as_ref()))
 }
 
 /// Imports every state machine in the text, outer ones first. It is an error if there is none.
@@ -44,7 +45,14 @@ pub fn import(text: impl AsRef<[u8]>) -> Result<Vec<Imported>> {
     import_all(&t3d::parse(text.as_ref()).map_err(unreadable)?)
 }
 
-fn unreadable(problem: impl ToString) -> Error {
+fn unreadable(error: t3d::Error) -> Error {
+    match error {
+        t3d::Error::Io { path, cause } => Error::Io { path, cause },
+        other => invalid(other),
+    }
+}
+
+fn invalid(problem: impl ToString) -> Error {
     Error::Format { format: "T3D", problem: problem.to_string() }
 }
 
@@ -57,7 +65,7 @@ fn import_all(root: &Block) -> Result<Vec<Imported>> {
         blocks.extend(block.children.iter().rev());
     }
     if machines.is_empty() {
-        return Err(unreadable("the text holds no state machine with a state in it"));
+        return Err(invalid("the text holds no state machine with a state in it"));
     }
     Ok(machines)
 }

@@ -44,7 +44,7 @@ fn a_crowd_allocates_nothing_in_a_frame() {
                 machine.update(player, 0.1, |_| {})?;
                 machine.pose(player, workspace, pose)
             });
-            assert_eq!(animated, Ok(()));
+            animated.unwrap();
         });
         assert_eq!(counts.count_total, 0);
     });

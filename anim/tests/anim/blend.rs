@@ -157,8 +157,8 @@ fn an_additive_layer_scales_with_its_weight_and_mask() {
 
     let mut blender = Blender::new(&skeleton, RotationBlend::Eigen);
     let mixed = blender.blend_poses(&[(&layer, 1.0), (skeleton.rest_pose(), 1.0)], &mut pose);
-    assert_eq!(mixed, Err(Error::Additive));
-    assert_eq!(skeleton.local_to_model(&layer, &mut [Mat4::ZERO; 2]), Err(Error::Additive));
+    assert!(matches!(mixed, Err(Error::Additive)));
+    assert!(matches!(skeleton.local_to_model(&layer, &mut [Mat4::ZERO; 2]), Err(Error::Additive)));
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn degenerate_limbs_stay_finite() {
     {
         let mut pose = skeleton.rest_pose().clone();
         let ik = TwoBoneIk { target, pole: Some(target), ..TwoBoneIk::default() };
-        assert_eq!(ik.solve(&skeleton, &mut pose), Ok(reached));
+        assert_eq!(ik.solve(&skeleton, &mut pose).unwrap(), reached);
         assert!(position(&skeleton, &pose, 2).abs_diff_eq(target.clamp_length_max(2.0), 1e-5));
     }
     let mut pose = skeleton.rest_pose().clone();
@@ -77,7 +77,7 @@ fn degenerate_limbs_stay_finite() {
         "must be finite",
     );
     pose.set_transform(1, Transform::IDENTITY).unwrap();
-    assert_eq!(ik.solve(&skeleton, &mut pose), Ok(false));
+    assert!(!ik.solve(&skeleton, &mut pose).unwrap());
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_head_faces_its_target_upright() {
     for _ in 0..200 {
         let (mut pose, target) = (posed(&mut rng, &skeleton), vector(&mut rng) * 9.0);
         let look = LookAt { joint: 2, target, up: Some((Vec3::Y, Vec3::Y)), ..LookAt::default() };
-        assert_eq!(look.solve(&skeleton, &mut pose), Ok(true));
+        assert!(look.solve(&skeleton, &mut pose).unwrap());
         let head = skeleton.model_matrix(&pose, 2).unwrap();
         let along = (target - head.w_axis.truncate()).normalize();
         assert!(head.transform_vector3(Vec3::Z).normalize().abs_diff_eq(along, 1e-4));
@@ -100,7 +100,7 @@ fn a_head_turns_no_further_than_its_limit() {
     let skeleton = chain(1);
     let mut pose = skeleton.rest_pose().clone();
     let look = LookAt { target: Vec3::X, max_angle: 1.0, weight: 0.5, ..LookAt::default() };
-    assert_eq!(look.solve(&skeleton, &mut pose), Ok(false));
+    assert!(!look.solve(&skeleton, &mut pose).unwrap());
     assert!(angle(pose.transform(0).unwrap().rotation, Quat::from_rotation_y(0.5)) < 1e-4);
     assert_refused(LookAt { forward: Vec3::ZERO, ..look }.solve(&skeleton, &mut pose), "forward");
 }

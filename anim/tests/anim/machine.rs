@@ -121,9 +121,9 @@ fn priority_then_order_decides_and_only_the_winner_spends_its_trigger() {
     );
     let jump = game.machine.parameter("jump").unwrap();
     assert_eq!(game.set("go", 1.0).set("jump", 1.0).run(0.1, 1), "Move");
-    assert_eq!(game.player.get(jump), Ok(1.0));
+    assert_eq!(game.player.get(jump).unwrap(), 1.0);
     assert_eq!(game.run(0.1, 1), "Jump", "any-state must not re-enter its own target");
-    assert_eq!(game.player.get(jump), Ok(0.0));
+    assert_eq!(game.player.get(jump).unwrap(), 0.0);
 }
 
 #[test]
@@ -263,11 +263,14 @@ fn a_damaged_or_foreign_player_is_refused() {
         let mut damaged = saved.clone();
         *damaged.pointer_mut(path).unwrap() = value.parse().unwrap();
         let mut player = serde_json::from_value(damaged).unwrap();
-        assert_eq!(machine.update(&mut player, 0.1, |_| {}), Err(Error::OtherMachine), "{path}");
+        assert!(
+            matches!(machine.update(&mut player, 0.1, |_| {}), Err(Error::OtherMachine)),
+            "{path}"
+        );
     }
     let other = compile("{ parameters: { a: 0 }, states: [{ name: 'A' }] }").unwrap();
     let mut player = machine.player();
-    assert_eq!(player.set(other.parameter("a").unwrap(), 1.0), Err(Error::OtherMachine));
+    assert!(matches!(player.set(other.parameter("a").unwrap(), 1.0), Err(Error::OtherMachine)));
     assert_refused(player.set(machine.parameter("speed").unwrap(), f32::NAN), "must be finite");
     assert_refused(machine.update(&mut player, f32::NAN, |_| {}), "must be finite");
     assert_refused(machine.update(&mut player, 1e12, |_| {}), "a million cycles");

@@ -6,6 +6,7 @@ mod blend_space;
 mod clip;
 mod cook;
 mod corpus;
+mod files;
 mod ik;
 mod machine;
 mod root_motion;

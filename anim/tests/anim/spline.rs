@@ -44,7 +44,7 @@ fn hermite_meets_its_points_and_tangents() {
         assert!(spline.position(i as f64).unwrap().abs_diff_eq(points[i], 1e-6));
         assert!(spline.tangent(i as f64).unwrap().abs_diff_eq(tangents[i], 1e-6));
     }
-    assert_eq!(spline.position(99.0), spline.position(spline.end()));
+    assert_eq!(spline.position(99.0).unwrap(), spline.position(spline.end()).unwrap());
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn repeated_points_are_fine_and_bad_ones_are_refused() {
             .abs_diff_eq(Vec3::X * 1.5, 1e-5)
     );
     let dot = Spline::catmull_rom(&[Vec3::Y; 3], Knots::Centripetal, true).unwrap();
-    assert_eq!(dot.position(dot.parameter_at(5.0).unwrap()), Ok(Vec3::Y));
+    assert_eq!(dot.position(dot.parameter_at(5.0).unwrap()).unwrap(), Vec3::Y);
 
     assert_refused(spline.parameter_at(f64::NAN), "must be finite");
     assert_refused(Spline::catmull_rom(&path[..1], Knots::Uniform, false), "there are 1");

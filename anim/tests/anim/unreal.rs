@@ -58,7 +58,7 @@ fn a_blueprint_becomes_a_machine_that_plays() {
     {
         player.set(machine.parameter(parameter).unwrap(), value).unwrap();
         machine.update(&mut player, 0.5, |_| {}).unwrap();
-        assert_eq!(machine.state(&player), Ok(state));
+        assert_eq!(machine.state(&player).unwrap(), state);
     }
 }
 
@@ -122,7 +122,7 @@ fn rewired_and_damaged_graphs_end_in_json_or_an_error() {
             lines[to] = lines[from];
         }
         for Imported { machine, .. } in import(lines.join("\n")).unwrap_or_default() {
-            assert_eq!(MachineDesc::from_json5(machine.to_json().unwrap()), Ok(machine));
+            assert_eq!(MachineDesc::from_json5(machine.to_json().unwrap()).unwrap(), machine);
         }
     }
 }

@@ -1,4 +1,6 @@
-//! One iteration is one frame of 1,000 characters, except in `compress` and `load`.
+//! One iteration is one frame of 1,000 characters, except in `compress`, `load` and `building.rs`.
+
+mod building;
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -24,6 +26,7 @@ fn main() -> std::io::Result<()> {
     crowd(&mut suite, humanoid);
     machine(&mut suite, humanoid);
     pieces(&mut suite, humanoid);
+    building::all(&mut suite, humanoid);
     suite.finish()?;
 
     println!("\n{:<36} {:>11} {:>11}", "memory in bytes", "ours", "f32 keys");
