@@ -11,14 +11,14 @@ use crate::json::check_text;
 use crate::{Problem, ProblemKind};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "a mapping with `matches`")]
 struct YamlFile {
     imports: Vec<String>,
     matches: Vec<YamlMatch>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "a match")]
 struct YamlMatch {
     trigger: Option<String>,
     triggers: Vec<String>,
@@ -88,6 +88,7 @@ fn convert_match(entry: YamlMatch, cursor_placeholder: &str) -> Result<Converted
     let names_variable = |text: &str| text.split_once("{{").is_some_and(|(_, t)| t.contains("}}"));
     let content = match (entry.replace, entry.image_path) {
         _ if triggers.is_empty() => return Err("has no plain trigger"),
+        (Some(text), _) if text.is_empty() => return Err("has an empty replacement"),
         (Some(text), _) if !entry.vars.is_empty() || names_variable(&text) => {
             return Err("uses variables");
         }
@@ -100,7 +101,7 @@ fn convert_match(entry: YamlMatch, cursor_placeholder: &str) -> Result<Converted
         }
         (_, Some(path)) if path.contains("$CONFIG") => return Err("needs espanso's folder"),
         (_, Some(path)) => ("replace_image", path),
-        (None, None) => return Err("is a form or rich text"),
+        (None, None) => return Err("has no plain replacement"),
     };
     Ok(Converted {
         triggers,

@@ -187,12 +187,14 @@ fn espanso_matches_keep_their_meaning() {
     replace: '{{time}}'
   - regex: 'a+'
     replace: x
+  - trigger: gone
+    replace: ''
 ";
     let config = Config::default();
     let (text, warnings) = espanso::convert("base.yml", yaml.as_bytes(), "|_|").unwrap();
     let warnings = Vec::from_iter(warnings.iter().map(ToString::to_string));
     assert_eq!(warnings[0], r#"base.yml: skipped: match 3 (":now") uses variables"#);
-    assert_eq!(warnings.len(), 2);
+    assert_eq!(warnings[2..], [r#"base.yml: skipped: match 5 ("gone") has an empty replacement"#]);
     let (set, _) = MatchSet::new([MatchFile::parse("m", text).unwrap()], &config);
     let field = field_after(set, &config, "ateh Teh :B :bx");
     assert_eq!(field, "ateh It's \\ \"the\"⏎end :B <b>x‸</b>");
