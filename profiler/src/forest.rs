@@ -1,7 +1,6 @@
 //! Call trees of bounded size: one node for each path of calls.
 
-use std::collections::HashMap;
-
+use crate::hash::QuickMap;
 use crate::sites::{OTHER_NAMES, OTHER_PATHS};
 
 /// The parent of the threads.
@@ -33,7 +32,7 @@ impl Node {
 #[derive(Clone, Debug)]
 pub(crate) struct Forest {
     pub(crate) nodes: Vec<Node>,
-    children: HashMap<(u32, u32), u32>,
+    children: QuickMap<(u32, u32), u32>,
     limit: usize,
 }
 
@@ -46,7 +45,7 @@ impl Default for Forest {
 impl Forest {
     pub(crate) fn with_limit(limit: usize) -> Self {
         let nodes = [OTHER_NAMES, OTHER_PATHS].map(|site| Node { site, ..Node::default() }).into();
-        Self { nodes, children: [((TOP, OTHER_PATHS), OVERFLOW)].into(), limit }
+        Self { nodes, children: QuickMap::from_iter([((TOP, OTHER_PATHS), OVERFLOW)]), limit }
     }
 
     pub(crate) fn child(&mut self, parent: u32, site: u32) -> u32 {
@@ -65,9 +64,16 @@ impl Forest {
     /// Adds the nodes of another forest, each as `convert` changes its site and figures.
     pub(crate) fn add(&mut self, nodes: &[Node], convert: impl Fn(Node) -> Node) {
         let mut places = vec![TOP];
+        self.children.reserve(nodes.len().min(self.limit).saturating_sub(self.nodes.len()));
         for &node in &nodes[1..] {
             let node = convert(node);
-            let place = self.child(places[node.parent as usize], node.site);
+            let parent = places[node.parent as usize];
+            // Two captures of one run list their nodes in much the same order.
+            let next = places[places.len() - 1] + 1;
+            let place = match self.nodes.get(next as usize) {
+                Some(guess) if (guess.parent, guess.site) == (parent, node.site) => next,
+                _ => self.child(parent, node.site),
+            };
             places.push(place);
             self.nodes[place as usize].add(&node);
         }

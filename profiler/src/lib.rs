@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod forest;
+mod hash;
 #[cfg(all(feature = "hooks", target_arch = "x86_64", target_os = "linux"))]
 pub mod hooks;
 mod link;
@@ -37,8 +38,8 @@ macro_rules! sources {
 /// compiler of the project that it times, wherever it is installed.
 #[doc(hidden)]
 pub const SOURCES: &[(&str, &str)] = sources! {
-    "README.md" "src/forest.rs" "src/hooks.rs" "src/lib.rs" "src/link.rs" "src/live.rs"
-    "src/mark.rs" "src/profile.rs" "src/recorder/buffer.rs" "src/recorder/clock.rs"
+    "README.md" "src/forest.rs" "src/hash.rs" "src/hooks.rs" "src/lib.rs" "src/link.rs"
+    "src/live.rs" "src/mark.rs" "src/profile.rs" "src/recorder/buffer.rs" "src/recorder/clock.rs"
     "src/recorder/mod.rs" "src/recorder/shared.rs" "src/recorder/tally.rs"
     "src/recorder/timeline.rs" "src/sites.rs" "src/text.rs"
 };

@@ -112,7 +112,7 @@ impl Counter {
 impl Profile {
     /// Every function, scope and GPU span that ran, the one with the most self time first.
     pub fn functions(&self) -> Vec<Figures<'_>> {
-        let mut sums = vec![Node::default(); self.sites.list.len()];
+        let mut sums = vec![Node::default(); self.sites.list().len()];
         for node in self.calls() {
             sums[node.site as usize].site = node.site;
             sums[node.site as usize].add(node);
@@ -215,13 +215,12 @@ impl Profile {
         self.lost = self.lost.saturating_add(other.lost);
         self.misnested = self.misnested.saturating_add(other.misnested);
         self.omitted = self.omitted.saturating_add(other.omitted);
-        self.event_ns = other.event_ns;
+        self.event_ns = self.event_ns.max(other.event_ns);
     }
 
     /// Returns the number here of each of `other`'s sites.
     fn add_calls(&mut self, other: &Self, sign: i64) -> Vec<u32> {
-        let intern = |site: &Site| self.sites.intern(&site.name, &site.file, site.line);
-        let sites: Vec<u32> = other.sites.list.iter().map(intern).collect();
+        let sites = self.sites.adopt(&other.sites);
         self.forest.add(&other.forest.nodes, |node| {
             let [calls, own, total] =
                 [node.calls, node.own, node.total].map(|figure| figure.saturating_mul(sign));
@@ -231,7 +230,7 @@ impl Profile {
     }
 
     pub(crate) fn site(&self, site: u32) -> &Site {
-        &self.sites.list[site as usize]
+        &self.sites.list()[site as usize]
     }
 
     /// The nodes that are not threads.

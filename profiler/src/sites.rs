@@ -1,6 +1,9 @@
 //! Names, each stored once and known by a number.
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use crate::hash::QuickMap;
 
 /// A function, a scope, a counter or a thread.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,39 +24,76 @@ const MAX_SITES: usize = 1 << 18;
 /// Longer names are cut.
 const MAX_NAME_BYTES: usize = 1024;
 
+/// Clones share their data until one of them gains a name, so a capture copies no text.
 #[derive(Clone, Debug)]
-pub(crate) struct Sites {
-    pub(crate) list: Vec<Site>,
-    by_name: HashMap<String, Vec<u32>>,
+pub(crate) struct Sites(Arc<Names>);
+
+#[derive(Clone, Debug, Default)]
+struct Names {
+    list: Vec<Site>,
+    /// Keyed by the hash of a site's identity. Should two collide, the later takes the next key.
+    by_hash: QuickMap<u64, u32>,
 }
 
 impl Default for Sites {
     fn default() -> Self {
-        let mut sites = Self { list: Vec::new(), by_name: HashMap::new() };
+        let mut sites = Self(Arc::default());
         sites.intern("(other names)", "", 0);
         sites.intern("(other call paths)", "", 0);
         sites
     }
 }
 
+/// A function that moved within its file between two loads of a library stays one site. Only
+/// closures, which share a name, are told apart by line.
+fn identity<'a>(
+    name: &'a str,
+    file: &'a str,
+    line: u32,
+) -> (&'a str, Option<&'a str>, Option<u32>) {
+    // An empty `String` points to no memory, which makes glibc's AVX-512 comparison very slow.
+    (
+        name,
+        Some(file).filter(|file| !file.is_empty()),
+        name.ends_with("{{closure}}").then_some(line),
+    )
+}
+
 impl Sites {
-    /// A function that moved within its file between two loads of a library stays one site. Only
-    /// closures, which share a name, are told apart by line.
+    pub(crate) fn list(&self) -> &[Site] {
+        &self.0.list
+    }
+
     pub(crate) fn intern(&mut self, name: &str, file: &str, line: u32) -> u32 {
-        let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
-        let same = |id: &&u32| {
-            let site = &self.list[**id as usize];
-            site.file == file && (site.line == line || !name.ends_with("{{closure}}"))
-        };
-        if let Some(&id) = self.by_name.get(name).and_then(|ids| ids.iter().find(same)) {
-            return id;
+        let [name, file] = [name, file].map(|it| &it[..it.floor_char_boundary(MAX_NAME_BYTES)]);
+        let wanted = identity(name, file, line);
+        let mut key = self.0.by_hash.hasher().hash_one(wanted);
+        while let Some(&id) = self.0.by_hash.get(&key) {
+            let site = &self.0.list[id as usize];
+            if identity(&site.name, &site.file, site.line) == wanted {
+                return id;
+            }
+            key = key.wrapping_add(1);
         }
-        if self.list.len() >= MAX_SITES {
+        if self.0.list.len() >= MAX_SITES {
             return OTHER_NAMES;
         }
-        let id = self.list.len() as u32;
-        self.list.push(Site { name: name.into(), file: file.into(), line });
-        self.by_name.entry(name.into()).or_default().push(id);
-        id
+        let Names { list, by_hash } = Arc::make_mut(&mut self.0);
+        by_hash.insert(key, list.len() as u32);
+        list.push(Site { name: name.into(), file: file.into(), line });
+        list.len() as u32 - 1
+    }
+
+    /// Interns all of `other`'s sites, and gives the number here of each.
+    pub(crate) fn adopt(&mut self, other: &Self) -> Vec<u32> {
+        let numbers = other.list().iter().zip(0..);
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return numbers.map(|(_, id)| id).collect();
+        }
+        let adopt = |(site, id): (&Site, u32)| match self.list().get(id as usize) {
+            Some(same) if same == site => id,
+            _ => self.intern(&site.name, &site.file, site.line),
+        };
+        numbers.map(adopt).collect()
     }
 }

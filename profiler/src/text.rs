@@ -27,7 +27,7 @@ impl Profile {
     }
 
     fn write_lines(&self, out: &mut String) -> fmt::Result {
-        for site in &self.sites.list {
+        for site in self.sites.list() {
             let [name, file] = [&site.name, &site.file].map(|it| it.replace(char::is_control, " "));
             writeln!(out, "site\t{name}\t{file}\t{}", site.line)?;
         }
@@ -55,20 +55,24 @@ impl FromStr for Profile {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let mut lines = text.trim_start_matches('\u{feff}').lines();
+        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_end);
         if lines.next() != Some(HEADER) {
             return Err(ParseError { line: 1 });
         }
         let mut reader = Reader { nodes: vec![Node::default()], ..Reader::default() };
-        let mut line = 2;
+        let (mut line, mut ended) = (1, false);
         for fields in lines {
-            if reader.read(&mut Fields(fields.split('\t'))).ok_or(ParseError { line })? {
-                reader.profile.forest.add(&reader.nodes, |node| node);
-                return Ok(reader.profile);
-            }
             line += 1;
+            if !fields.is_empty() {
+                let read = reader.read(&mut Fields(fields.split('\t')));
+                ended = read.filter(|_| !ended).ok_or(ParseError { line })?;
+            }
         }
-        Err(ParseError { line })
+        if !ended {
+            return Err(ParseError { line: line + 1 });
+        }
+        reader.profile.forest.add(&reader.nodes, |node| node);
+        Ok(reader.profile)
     }
 }
 
@@ -143,7 +147,7 @@ impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             1 => write!(f, "the first line is not `{HEADER}`"),
-            line => write!(f, "the profile is damaged or cut short at line {line}"),
+            line => write!(f, "the profile is damaged, cut short or past its end at line {line}"),
         }
     }
 }

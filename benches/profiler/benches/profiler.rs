@@ -3,6 +3,8 @@
 //! A frame is 200 calls of a function that calls four empty ones, then a frame mark. Times are
 //! processor time for one call, so that other work on the machine counts against neither side.
 
+mod reports;
+
 use std::hint::black_box;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -196,5 +198,6 @@ fn main() -> io::Result<()> {
     // With a core to spare for Tracy's thread, this is all that a game feels of it.
     ours(&mut suite, "undrained", with_scopes);
     suite.peer("undrained", "tracy-client", |b| _ = time(b, Paid::Caller, with_tracy, frame_mark));
+    reports::all(&mut suite);
     suite.finish()
 }

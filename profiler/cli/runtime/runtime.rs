@@ -192,5 +192,7 @@ fn thread_name() -> String {
     let mut name = [0u8; 16];
     // SAFETY: the call writes 16 bytes at most.
     unsafe { prctl(PR_GET_NAME, name.as_mut_ptr()) };
-    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into()
+    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes();
+    // The cut may fall inside a letter.
+    name.utf8_chunks().map(|chunk| chunk.valid()).collect()
 }

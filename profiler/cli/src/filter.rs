@@ -26,10 +26,10 @@ impl Filter {
     /// Generic code of other crates is compiled into ours, hooks and all, so the path decides.
     pub(crate) fn accepts(&self, path: &str) -> bool {
         let contains = |text: &String| path.contains(text.as_str());
-        // A `no_mangle` function names no crate. `main` is the compiler's own.
+        // A `no_mangle` function names no crate. `main` and `__rust_try` are the compiler's own.
         let ours = match path.contains("::") {
             true => owners(path).any(|owner| self.crates.iter().any(|name| name == owner)),
-            false => path != "main",
+            false => path != "main" && !path.starts_with("__rust"),
         };
         ours && (self.only.is_empty() || self.only.iter().any(contains))
             && !self.skip.iter().any(contains)
@@ -68,8 +68,9 @@ mod tests {
             "<alloc::vec::Vec<game::Level> as core::clone::Clone>::clone",
             "endgame::update",
             "main",
+            "__rust_try",
         ];
         assert_eq!(ours.map(|path| filter.accepts(path)), [true; 6]);
-        assert_eq!(others.map(|path| filter.accepts(path)), [false; 4]);
+        assert_eq!(others.map(|path| filter.accepts(path)), [false; 5]);
     }
 }

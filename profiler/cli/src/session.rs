@@ -41,11 +41,13 @@ pub(crate) fn run(options: &Options, subcommand: &str, arguments: &[OsString]) -
     signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
     let status = cargo.status().context("cannot run cargo")?;
 
-    let is_release = |argument: &OsString| argument == "--release" || argument == "-r";
-    let optimised = subcommand == "bench" || arguments.iter().any(is_release);
+    let for_cargo = || arguments.iter().take_while(|argument| *argument != "--");
+    let optimised = subcommand == "bench"
+        || for_cargo().any(|argument| argument == "--release" || argument == "-r")
+        || option_values(arguments, "--profile").any(|name| name != "dev" && name != "test");
     match collect(results.path(), status)? {
         Some(profile) => report(&profile, options, &home, status, optimised)?,
-        None if status.success() && !arguments.iter().any(|argument| argument == "--no-run") => {
+        None if status.success() && !for_cargo().any(|argument| argument == "--no-run") => {
             anyhow::bail!(
                 "no hook was reached, so nothing was timed. Doctests, statically linked programs \
                  and programs that the linker strips cannot be."

@@ -1,12 +1,13 @@
 //! What all threads have in common: names, frames, counters, GPU spans and the timeline.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 use super::clock::{Moment, ticks};
 use super::timeline::{Sample, Span, Timeline};
 use crate::Counter;
 use crate::forest::{Forest, TOP};
+use crate::hash::QuickMap;
 use crate::sites::Sites;
 
 /// How many frames have their own time remembered.
@@ -18,7 +19,7 @@ pub(crate) struct Shared {
     pub(crate) start: Moment,
     pub(crate) sites: Sites,
     /// The site of each function, by the address at which it calls the entry hook.
-    pub(crate) functions: HashMap<u64, u32>,
+    pub(crate) functions: QuickMap<u64, u32>,
     /// In ticks.
     pub(crate) timeline: Timeline,
     /// In nanoseconds.
@@ -36,7 +37,7 @@ impl Shared {
         Self {
             start: Moment::now(),
             sites: Sites::default(),
-            functions: HashMap::new(),
+            functions: QuickMap::default(),
             timeline: Timeline::default(),
             gpu: Forest::default(),
             counters: BTreeMap::new(),

@@ -3,12 +3,12 @@
 //! Events are folded in as they come and then forgotten, so counts are exact and memory does not
 //! grow with the length of a run. Time is kept on a clock that stands still while the profiler works.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::buffer::{END, Event, FUNCTION_END, SCOPE};
 use super::timeline::Span;
 use crate::forest::{Forest, Node, TOP};
+use crate::hash::QuickMap;
 
 const MAX_NODES: usize = 1 << 17;
 const MAX_DEPTH: usize = 1 << 20;
@@ -53,9 +53,9 @@ pub(crate) struct Tally {
     stack: Vec<Open>,
     /// How many calls of each site are open.
     depths: Vec<u32>,
-    slots: HashMap<u32, u32>,
+    slots: QuickMap<u32, u32>,
     /// The site of each word that this thread has seen.
-    sites: HashMap<u64, u32>,
+    sites: QuickMap<u64, u32>,
     cache: Box<[Cached; 1 << CACHE_BITS]>,
     current: u32,
     last: i64,
@@ -83,8 +83,8 @@ impl Tally {
             forest,
             stack: Vec::new(),
             depths: Vec::new(),
-            slots: HashMap::new(),
-            sites: HashMap::new(),
+            slots: QuickMap::default(),
+            sites: QuickMap::default(),
             cache: Box::new([Cached::default(); _]),
             last: 0,
             thread,

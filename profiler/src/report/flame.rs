@@ -50,11 +50,18 @@ impl Profile {
 
 /// Keeps the end, which says more of a path than its start does.
 fn shorten(name: &str, room: usize) -> String {
-    match name.chars().count() {
-        len if len <= room => name.into(),
-        _ if room < 3 => String::new(),
-        len => std::iter::once('…').chain(name.chars().skip(len + 1 - room)).collect(),
+    // Hangeul and the scripts after it take two columns.
+    let columns = |c: char| 1 + usize::from(matches!(c, '\u{1100}'..='\u{115f}' | '\u{2e80}'..));
+    let mut width = name.chars().map(columns).sum::<usize>();
+    if width <= room {
+        return name.into();
     }
+    let too_wide = |c: char| {
+        let before = width;
+        width -= columns(c);
+        before >= room
+    };
+    if room < 3 { String::new() } else { format!("…{}", name.trim_start_matches(too_wide)) }
 }
 
 /// A warm colour that a function keeps from one graph to the next.
@@ -66,4 +73,10 @@ fn color(name: &str) -> String {
 
 fn escape(text: &str) -> String {
     printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+#[test]
+fn a_label_fits_its_box_in_any_script() {
+    let labels = ["a::bcd", "a::bcde", "물리::갱신"].map(|name| shorten(name, 6));
+    assert_eq!(labels, ["a::bcd", "…:bcde", "…:갱신"]);
 }

@@ -184,6 +184,12 @@ fn text_reads_back_and_damage_is_an_error_or_harmless() {
     read.merge(&profile);
     assert_eq!(calls(&read, "stored"), 2);
     assert!(text[..text.rfind("end").unwrap()].parse::<Profile>().is_err());
+    assert_eq!(text.repeat(2).parse::<Profile>().unwrap_err().line, text.lines().count() + 1);
+    let edited = format!("\u{feff}{}", text.replace('\n', " \n\n"));
+    assert_eq!(edited.parse::<Profile>().unwrap().to_text(), text);
+    // What a process leaves that is killed at once.
+    read.merge(&Profile::default());
+    assert_eq!(read.overhead_ns(), profile.overhead_ns());
 
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..200 {

@@ -119,7 +119,7 @@ fn counts_are_exact_with_recursion_threads_and_a_panic() {
     let spans = trace["traceEvents"].as_array().unwrap().iter();
     assert_eq!(spans.filter(|span| span["name"] == "game::fib").count() as u64, COUNTS[0]);
     let flame = fs::read_to_string(project.target.join("jogak-profile/flame.svg")).unwrap();
-    assert!(flame.contains("game::fib"));
+    assert!(flame.contains("game::main"));
 
     // Filters take effect on a project that is already built.
     assert_eq!(project.profile("--skip fib run count").calls(COUNTED), [0, 10, 10, 1]);
@@ -193,7 +193,8 @@ fn reloaded_libraries_keep_their_own_names_with_and_without_the_command() {
 
     let alone = project.run(env!("CARGO"), "run");
     for (outcome, depth) in [(timed, 5), (alone, 2)] {
-        let own_view: Profile = outcome.stdout.parse().unwrap();
+        let own_view: Profile =
+            outcome.stdout.split("\nCall tree").next().unwrap().parse().unwrap();
         let tree = own_view.tree();
         let scope = tree.iter().find(|branch| branch.figures.site.name == "in other").unwrap();
         assert_eq!((scope.depth, scope.figures.calls), (depth, 5));
