@@ -5,14 +5,17 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, SystemTime};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jogak_expander::{Config, Loader, MAX_FILE_BYTES, MatchSet, Place, Problem, ProblemKind};
+use jogak_watch::{Watch, Watcher};
 
 const CONFIG: &str = "config.json5";
-const POLL: Duration = Duration::from_millis(250);
+/// How long a request to reload may wait.
+const PATIENCE: Duration = Duration::from_millis(250);
 
 /// Reads a file, or enough of it to show that it is too long.
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -42,28 +45,16 @@ impl Library {
     }
 }
 
-/// Tells one saved state of a file from another. Files are looked at by path, so it makes no
-/// difference whether an editor overwrites, renames, or swaps a link.
-type Stamp = Option<(u64, [Option<SystemTime>; 2])>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), [metadata.modified().ok(), metadata.created().ok()]))
-}
-
 /// Loads a data folder, and keeps whatever was last good.
 pub(crate) struct Librarian {
     folder: PathBuf,
     config: Config,
     loader: Loader,
-    /// Every file that the last load asked for, as it was just before.
-    stamps: HashMap<PathBuf, Stamp>,
 }
 
 impl Librarian {
     pub(crate) fn new(folder: &Path) -> Self {
-        let (config, loader, stamps) = Default::default();
-        Self { folder: folder.into(), config, loader, stamps }
+        Self { folder: folder.into(), config: Config::default(), loader: Loader::default() }
     }
 
     /// Writes the default config and a sample match file where they are missing.
@@ -82,7 +73,6 @@ impl Librarian {
 
     fn load_config(&mut self) -> Result<(), Problem> {
         let path = self.folder.join(CONFIG);
-        self.stamps = HashMap::from([(path.clone(), stamp(&path))]);
         match read(&path) {
             Ok(bytes) => self.config = Config::parse(path, bytes)?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -94,14 +84,16 @@ impl Librarian {
         Ok(())
     }
 
-    pub(crate) fn load(&mut self) -> Library {
+    /// Calls `will_read` with each file that it asks for.
+    pub(crate) fn load(&mut self, mut will_read: impl FnMut(&Path)) -> Library {
+        will_read(&self.folder.join(CONFIG));
         let mut problems = Vec::from_iter(self.load_config().err());
-        let Self { folder, config, loader, stamps } = self;
+        let Self { folder, config, loader } = self;
         let mut sets = HashMap::new();
         let mut matches = |program| {
             let set = sets.entry(config.sources(folder, program)?).or_insert_with_key(|sources| {
                 let loaded = loader.load(sources, config, |path| {
-                    stamps.entry(path.into()).or_insert_with(|| stamp(path));
+                    will_read(path);
                     read(path)
                 });
                 problems.extend(loaded.problems);
@@ -126,21 +118,38 @@ impl Librarian {
         }
     }
 
-    /// Loads again after each save, and on each request. It ends when `requests` is closed.
-    pub(crate) fn watch(mut self, requests: &Receiver<()>, mut loaded: impl FnMut(Library)) {
-        let mut previous = self.stamps.clone();
-        loop {
-            let request = requests.recv_timeout(POLL);
-            if request == Err(RecvTimeoutError::Disconnected) {
-                return;
+    /// Loads now. A thread then loads again after each save and on each request, until `requests`
+    /// is closed.
+    pub(crate) fn follow(mut self, requests: Receiver<()>) -> Result<(Library, Receiver<Library>)> {
+        let (watcher, (loaded, libraries)) = (Watcher::new()?, mpsc::channel());
+        let (first, mut watch) = self.load_watched(&watcher);
+        thread::spawn(move || {
+            loop {
+                let saved = !watch.wait(PATIENCE).is_empty();
+                match requests.try_recv() {
+                    Err(TryRecvError::Disconnected) => return,
+                    Err(TryRecvError::Empty) if !saved => continue,
+                    _ => {}
+                }
+                let library;
+                (library, watch) = self.load_watched(&watcher);
+                _ = loaded.send(library);
             }
-            let now = self.stamps.keys().map(|path| (path.clone(), stamp(path))).collect();
-            // A save takes several steps, so the files must first stand still.
-            if request.is_ok() || now != self.stamps && now == previous {
-                loaded(self.load());
+        });
+        Ok((first, libraries))
+    }
+
+    fn load_watched(&mut self, watcher: &Watcher) -> (Library, Watch) {
+        let mut watch = watcher.empty();
+        let library = self.load(|path| {
+            // A folder that is imported by mistake would be watched with all that is in it.
+            if !path.is_dir()
+                && let Err(error) = watch.add(path)
+            {
+                eprintln!("{error}; use the tray's menu to reload it");
             }
-            previous = now;
-        }
+        });
+        (library, watch)
     }
 }
 
@@ -157,9 +166,6 @@ fn create(path: &Path, text: &str) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::mpsc;
-    use std::thread;
-
     use jogak_expander::{Expander, Field};
 
     use super::*;
@@ -175,12 +181,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut librarian = Librarian::new(folder.path());
         librarian.furnish().unwrap();
-        let first = librarian.load();
+        let (_keep_watching, requests) = mpsc::channel();
+        let (first, loads) = librarian.follow(requests).unwrap();
         assert_eq!((&first.config, &first.problems), (&Config::default(), &vec![]));
         assert_eq!(typed(&first, "⇄;gd"), "안녕하세요");
 
-        let ((_keep_watching, requests), (sender, loads)) = (mpsc::channel(), mpsc::channel());
-        thread::spawn(move || librarian.watch(&requests, |library| _ = sender.send(library)));
         let save_by_rename = |path: &Path, text: &str| {
             fs::write(folder.path().join("draft"), text).unwrap();
             fs::rename(folder.path().join("draft"), path).unwrap();

@@ -43,7 +43,7 @@ fn verdict(triggers: usize, problems: &[Problem]) -> Result<()> {
 }
 
 pub(crate) fn check_folder(folder: &Path) -> Result<()> {
-    let library = Librarian::new(folder).load();
+    let library = Librarian::new(folder).load(|_| {});
     verdict(library.trigger_count(), &library.problems)
 }
 

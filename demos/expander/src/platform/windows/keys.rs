@@ -4,7 +4,7 @@ use jogak_expander::Key;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
 
 use super::focus;
-use crate::stroke::Modifiers;
+use crate::desktop::stroke::Modifiers;
 
 /// A set of modifier keys has a bit for each of these.
 pub(super) const MODIFIER_KEYS: [VIRTUAL_KEY; 8] =

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub(crate) use crate::unix::{data_folder, decode_output, kill_with_children, shell};
+pub(crate) use crate::platform::unix::{data_folder, decode_output, kill_with_children, shell};
 
 pub(crate) fn run(_folder: &Path) -> Result<()> {
     uninstall()

@@ -12,7 +12,7 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
 use super::focus;
 use super::hook::{self, Seen, shared};
 use super::keys::{self, ALT_GR, LEFT_CTRL, LEFT_SHIFT, MODIFIER_KEYS, Press};
-use crate::stroke::{Effect, Stroke, qwerty_place};
+use crate::desktop::stroke::{Effect, Stroke, qwerty_place};
 
 /// The most bytes of text typed between two looks at the mouse.
 const BATCH: usize = 64;

@@ -3,18 +3,17 @@
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use jogak_expander::{Action, Expander, Input, Key, Layout, MatchSet};
 
-use crate::clipboard::Clipboard;
 use crate::command;
+use crate::desktop::clipboard::Clipboard;
+use crate::desktop::stroke::{Effect, Stroke};
+use crate::desktop::tray::Item;
 use crate::library::{Librarian, Library};
 use crate::platform::{self, Keyboard, Tray};
-use crate::stroke::{Effect, Stroke};
-use crate::tray::Item;
 
 /// How long to wait for a stroke before seeing to other things.
 const TICK: Duration = Duration::from_millis(200);
@@ -44,13 +43,13 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
     let mut librarian = Librarian::new(folder);
     librarian.furnish()?;
 
-    let ((chosen, menu), (loaded, libraries)) = (mpsc::channel(), mpsc::channel());
-    let (reload, requests) = mpsc::channel();
+    let ((chosen, menu), (reload, requests)) = (mpsc::channel(), mpsc::channel());
+    let (library, libraries) = librarian.follow(requests)?;
     let mut session = Session {
         keyboard,
         tray: Tray::new(chosen),
         clipboard: Clipboard::new()?,
-        library: librarian.load(),
+        library,
         expander: Expander::new(MatchSet::default()),
         reload,
         on: true,
@@ -58,7 +57,6 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
         hangeul_mode: false,
         mode_settles_at: Instant::now(),
     };
-    thread::spawn(move || librarian.watch(&requests, |library| _ = loaded.send(library)));
     caveat.into_iter().for_each(|caveat| session.notify(caveat));
     session.start_using_library(false)?;
     session.serve(&menu, &libraries)

@@ -14,7 +14,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::*;
 use windows_sys::w;
 
 use super::wide;
-use crate::tray::{ICON_SIZE, Item, TITLE, icon, menu};
+use crate::desktop::tray::{ICON_SIZE, Item, TITLE, icon, menu};
 
 const WM_ICON: u32 = WM_APP;
 // A window procedure has no state of its own, and there is one tray.

@@ -14,8 +14,8 @@ use anyhow::{Context, Result, bail, ensure};
 pub(crate) use keyboard::Keyboard;
 pub(crate) use tray::Tray;
 
-use crate::unix::{NAME, config_home};
-pub(crate) use crate::unix::{data_folder, decode_output, kill_with_children, shell};
+use crate::platform::unix::{NAME, config_home};
+pub(crate) use crate::platform::unix::{data_folder, decode_output, kill_with_children, shell};
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
@@ -69,7 +69,7 @@ fn quote(path: &Path) -> Result<String> {
 }
 
 pub(crate) fn install(program: &Path, folder: &Path) -> Result<()> {
-    let (file, title) = (autostart_file()?, crate::tray::TITLE);
+    let (file, title) = (autostart_file()?, crate::desktop::tray::TITLE);
     let command = format!("{} --data {}", quote(program)?, quote(folder)?);
     let entry = format!("[Desktop Entry]\nType=Application\nName={title}\nExec={command}\n");
     let written =

@@ -30,7 +30,7 @@ use super::keymap::{
     self, ALT, CAPS_LOCK, CTRL, HANGUL, Keymap, NUM_LOCK, OTHER_GROUP, SCAN_CODE_OFFSET, SHIFT,
     UNICODE, WIN,
 };
-use crate::stroke::{Effect, Stroke, qwerty_place};
+use crate::desktop::stroke::{Effect, Stroke, qwerty_place};
 
 const CORE_KEYBOARD: xkb::DeviceSpec = 0x100;
 /// How long a program gets to catch up, if it answers pings and if it does not.

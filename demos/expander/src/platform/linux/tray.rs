@@ -9,7 +9,7 @@ use zbus::blocking::Connection;
 use zbus::message::{Flags, Message};
 use zbus::zvariant::Value;
 
-use crate::tray::{ICON_SIZE, Item, TITLE, icon, menu};
+use crate::desktop::tray::{ICON_SIZE, Item, TITLE, icon, menu};
 
 pub(crate) struct Tray {
     icon: Option<Handle<Icon>>,

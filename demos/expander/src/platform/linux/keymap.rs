@@ -6,7 +6,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, Keycode, Keysym};
 use x11rb::rust_connection::RustConnection;
 
-use crate::stroke::Modifiers;
+use crate::desktop::stroke::Modifiers;
 
 // Bits of a modifier state, as every desktop assigns them. The layout group is above them.
 pub(super) const SHIFT: u32 = 1;
