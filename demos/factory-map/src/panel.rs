@@ -13,6 +13,7 @@ use crate::options::BUDGETS;
 const WIDTH: f32 = 250.0;
 
 pub(crate) fn show(app: &mut App, ui: &mut Ui) -> Result<()> {
+    jogak_shell::add_korean_font(ui.ctx());
     ui.ctx().set_theme(egui::Theme::Dark);
     let frame = egui::Frame::new().fill(Color32::from_rgb(23, 29, 39)).inner_margin(12);
     let panel = egui::Panel::left("panel").exact_size(WIDTH).resizable(false).frame(frame);

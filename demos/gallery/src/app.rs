@@ -156,6 +156,7 @@ impl Demo for App {
     }
 
     fn ui(&mut self, _: &mut Stage, ui: &mut egui::Ui) {
+        jogak_shell::add_korean_font(ui.ctx());
         let panel = egui::Panel::left("panel").exact_size(280.0).resizable(false);
         let panel =
             panel.show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.fill_panel(ui)));

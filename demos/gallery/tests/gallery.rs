@@ -248,3 +248,17 @@ fn a_comment_may_hold_any_words() {
     );
     running.save("색 칠.frag", format!("{comment}oops"), [0, 0, 255], Some("색 칠.frag:"));
 }
+
+#[test]
+fn a_label_may_be_korean() {
+    // Without a font for them, all syllables are the same box.
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["가나다", "빨강색"].map(|text| {
+        let file = folder.path().join(format!("{text} 장면.json5"));
+        let scene =
+            format!("\u{feff}{{version: 1,\r\nlabels: [{{text: '{text}', at: [0.5, 0.5]}}]}}");
+        std::fs::write(&file, scene).unwrap();
+        picture(&[file.to_str().unwrap()])
+    });
+    assert!(differing(&first, &second) > 20);
+}

@@ -12,7 +12,6 @@ use crate::preview::Preview;
 pub(crate) struct Tool {
     editor: Editor,
     preview: Preview,
-    fonts: std::sync::Once,
 }
 
 impl Tool {
@@ -25,7 +24,7 @@ impl Tool {
         }
         editor.transport.seek(options.time);
         let preview = Preview::new(gpu, &options.file, stage)?;
-        Ok(Self { editor, preview, fonts: std::sync::Once::new() })
+        Ok(Self { editor, preview })
     }
 }
 
@@ -35,7 +34,7 @@ impl Demo for Tool {
     }
 
     fn ui(&mut self, _: &mut Stage, ui: &mut egui::Ui) {
-        self.fonts.call_once(|| _ = jogak_shell::add_korean_font(ui.ctx()));
+        jogak_shell::add_korean_font(ui.ctx());
         self.editor.show(ui);
     }
 

@@ -1,5 +1,7 @@
 //! A Korean font from the system, since egui's own have no Hangeul.
 
+use std::sync::LazyLock;
+
 use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use egui::{FontData, FontFamily};
 use fontdb::{Database, FaceInfo, Style};
@@ -8,8 +10,21 @@ use fontdb::{Database, FaceInfo, Style};
 const FAVOURITES: [&str; 4] =
     ["Noto Sans CJK KR", "Malgun Gothic", "Apple SD Gothic Neo", "NanumGothic"];
 
-/// Lets `context` draw Hangeul from the next frame on. Returns whether the system has such a font.
-pub fn add_korean_font(context: &egui::Context) -> bool {
+pub(crate) static KOREAN: LazyLock<Option<FontData>> = LazyLock::new(find);
+
+/// Lets `context` draw Hangeul from the next frame on, if the system has such a font. A second call
+/// does nothing.
+pub fn add_korean_font(context: &egui::Context) {
+    let id = egui::Id::new("has the Korean font");
+    let had_it = context.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, false), true));
+    if !had_it && let Some(font) = KOREAN.clone() {
+        let families = [FontFamily::Proportional, FontFamily::Monospace]
+            .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
+        context.add_font(FontInsert::new("Korean", font, families.into()));
+    }
+}
+
+fn find() -> Option<FontData> {
     let mut fonts = Database::new();
     fonts.load_system_fonts();
     let is_favourite =
@@ -24,8 +39,5 @@ pub fn add_korean_font(context: &egui::Context) -> bool {
         face.glyph_bounding_box(face.glyph_index('한')?)?;
         Some(FontData { index, ..FontData::from_owned(bytes.to_vec()) })
     };
-    let found = faces.iter().find_map(|face| fonts.with_face_data(face.id, with_hangeul)?);
-    let families = [FontFamily::Proportional, FontFamily::Monospace]
-        .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
-    found.map(|font| context.add_font(FontInsert::new("Korean", font, families.into()))).is_some()
+    faces.iter().find_map(|face| fonts.with_face_data(face.id, with_hangeul)?)
 }

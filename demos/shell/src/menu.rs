@@ -7,9 +7,13 @@ use jogak_render_vk::{Canvas, Font, Gpu, Style};
 
 use crate::{Input, Pad};
 
-/// The typeface that egui embeds, for a [`Canvas`]. It has Latin, Greek and Cyrillic letters.
+/// The typeface that egui embeds, for a [`Canvas`]. It has Latin, Greek and Cyrillic letters, and
+/// with the feature `text`, the system's Hangeul.
 pub fn default_font(gpu: &Gpu) -> Result<Font> {
-    Ok(Font::new(gpu, &[epaint_default_fonts::UBUNTU_LIGHT])?)
+    let files = [epaint_default_fonts::UBUNTU_LIGHT].into_iter();
+    #[cfg(feature = "text")]
+    let files = files.chain(crate::font::KOREAN.as_ref().map(|it| &*it.font));
+    Ok(Font::new(gpu, &Vec::from_iter(files))?)
 }
 
 /// Shows why a file is not in use, on a red plate across the upper part of the picture. It leaves
