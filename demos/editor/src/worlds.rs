@@ -59,6 +59,10 @@ fn load(actors: &Value, assets: &Assets, types: &Registry) -> Result<(World, Rep
 }
 
 pub(crate) fn copy(world: &World, types: &Registry) -> Result<World> {
+    // Twice as quick, where there is nothing to convert.
+    if fingerprint(world.registry()) == fingerprint(types) {
+        return build(world.level()?, world.assets(), types);
+    }
     Ok(load(&world.level_value()?, world.assets(), types)?.0)
 }
 

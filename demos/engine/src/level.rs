@@ -84,7 +84,7 @@ impl Level {
     }
 
     /// Replaces a file safely: in the binary format if it ends in `.jogak`, and otherwise in JSON5.
-    /// It refuses the formats that are only imported.
+    /// It refuses the formats that are only imported, and text that is too long to be read.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         ensure!(
@@ -94,8 +94,18 @@ impl Level {
         );
         match extension(path).as_str() {
             "jogak" => Ok(jogak_serialize::save(path, self)?),
-            _ => Ok(jogak_serialize::save_json5(path, self)?),
+            _ => self.save_text(path, jogak_text::Reader::default().max_bytes),
         }
+    }
+
+    fn save_text(&self, path: &Path, limit: usize) -> Result<()> {
+        let text = jogak_serialize::to_json5(self).map_err(|error| error.in_file(path))?;
+        ensure!(
+            text.len() <= limit,
+            "{}: as JSON5 the level would be too long to open again; save it as .jogak",
+            path.display()
+        );
+        Ok(jogak_serialize::write_file(path, text.as_bytes())?)
     }
 
     /// Whether a file of this name is imported, and so cannot be saved to.
@@ -148,5 +158,20 @@ impl World {
             }
         });
         level.save(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_could_not_be_opened_replaces_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("level.json5");
+        Level::default().save_text(&path, 100).unwrap();
+        let error = Level::new(vec![ActorData::new("Long")]).save_text(&path, 100).unwrap_err();
+        assert!(error.to_string().ends_with("save it as .jogak"));
+        assert!(Level::open(&path, &Loader::default()).unwrap().value.actors.is_empty());
     }
 }

@@ -41,7 +41,7 @@ impl Session {
     }
 
     fn replace_level(&mut self, level: Level, assets: &Assets) -> Result<()> {
-        let journal = Journal::of(&level)?;
+        let journal = Journal::of(&level).unwrap_or_default();
         self.worlds = Worlds { level: worlds::build(level, assets, &self.types)?, play: None };
         (self.history, self.screen.unsaved, self.wants_focus) = (History::default(), false, true);
         self.selection.clear();
