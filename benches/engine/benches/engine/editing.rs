@@ -11,7 +11,7 @@ use jogak_bench::Suite;
 use jogak_engine::glam::{Quat, Vec3};
 use jogak_engine::{Activator, ActorData, Clock, Command, Level, Light, Mesh, Trigger};
 
-use crate::{case, watched};
+use crate::{MOST_AS_TEXT, Watch, case, watched};
 
 /// Meshes, all at the top level, which is the outliner's worst case. One in a hundred also has a
 /// light and is saveable, and one in a thousand is a trigger.
@@ -82,8 +82,10 @@ fn ask(session: &mut Session, request: Request) {
 pub(crate) fn cases(suite: &mut Suite, folder: &Path, actors: usize) {
     let [few, many, text] = [(100, "jogak"), (actors, "jogak"), (actors, "json5")]
         .map(|(actors, extension)| LazyCell::new(move || write_level(folder, actors, extension)));
-    for (name, path) in [("open-binary", &many), ("open-json5", &text)] {
-        case(suite, name, || &**path, |path, watch| drop(watch.time(|| open(path))));
+    let reopen = |path: &mut &PathBuf, watch: &mut Watch| drop(watch.time(|| open(path)));
+    case(suite, "open-binary", || &*many, reopen);
+    if actors <= MOST_AS_TEXT {
+        case(suite, "open-json5", || &*text, reopen);
     }
     let opened = || open(&many);
     let selected = || {

@@ -12,6 +12,9 @@ use cpu_time::ThreadTime;
 use jogak_bench::Suite;
 use jogak_bench::criterion::Bencher;
 
+/// Levels of more actors are too long for JSON5, so they are not timed in it.
+const MOST_AS_TEXT: usize = 400_000;
+
 /// Counts this thread's processor time, so that other work on the machine does not count.
 #[derive(Default)]
 struct Watch(Duration);

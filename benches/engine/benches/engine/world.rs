@@ -9,7 +9,7 @@ use jogak_engine::{
     Actor, ActorData, Assets, Changes, Collector, Command, Level, Mesh, Prefab, Volume, World,
 };
 
-use crate::case;
+use crate::{MOST_AS_TEXT, case};
 
 /// One actor above the rest, which hang from it in chains of this length.
 pub(crate) fn tree(
@@ -109,7 +109,7 @@ pub(crate) fn cases(suite: &mut Suite, folder: &Path, actors: usize) {
         let checkpoint = world.checkpoint().unwrap();
         watch.time(|| world.restore(&checkpoint).unwrap());
     });
-    for format in ["jogak", "json5"] {
+    for format in ["jogak"].into_iter().chain((actors <= MOST_AS_TEXT).then_some("json5")) {
         let file = folder.join(format!("saved.{format}"));
         case(suite, &format!("save/{format}"), built, |(world, _), watch| {
             watch.time(|| world.save(&file).unwrap())
