@@ -65,8 +65,8 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
 /// Two expanders would each expand the other's output, whatever their data folders.
 fn lock() -> Result<File> {
     let path = platform::lock_file()?;
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&path));
+    let file = file.with_context(|| format!("cannot create {}", path.display()))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => bail!("another expander is already running"),
         result => Ok(result.map(|()| file)?),
