@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use jogak_engine::jogak_anim::{Gltf, RotationBlend};
 use jogak_engine::jogak_serialize::{self, checkpoint::Checkpoint};
 use jogak_engine::{Assets, Clock, Saves};
-use jogak_render_vk::{Gpu, Lighting, Projection, Quality};
+use jogak_render_vk::{Gpu, Lighting, Projection};
 use jogak_shell::anyhow::{Context, Result};
 use jogak_shell::egui::{self, Key};
 use jogak_shell::{Action, Demo, Input, Playback, Presenter, Sounds, Stage};
@@ -38,7 +38,6 @@ pub(crate) struct App {
     sounds: Sounds,
     pilot: Option<Pilot>,
     shows_timings: bool,
-    has_economised: bool,
     profiler: jogak_profiler::Overlay,
     frame: u64,
     saved_in_frames: Vec<u64>,
@@ -75,7 +74,6 @@ impl App {
             sounds,
             pilot: options.autoplay.then(Pilot::new),
             shows_timings: false,
-            has_economised: false,
             profiler: jogak_profiler::Overlay::default(),
             frame: 0,
             saved_in_frames: Vec::new(),
@@ -138,18 +136,6 @@ impl App {
         Ok(())
     }
 
-    /// When the automatic quality is down to half size, as on a software driver, pixels are worth more
-    /// than reflections, and the light grid is cheaper than volumes. It is done once, so F1 can undo it.
-    fn economise(&mut self, stage: &mut Stage) {
-        let (quality, scale) = stage.stats.quality;
-        if quality == Quality::Low
-            && scale < 0.5
-            && !std::mem::replace(&mut self.has_economised, true)
-        {
-            (stage.settings.ssr, stage.settings.lighting) = (None, Lighting::Clustered);
-        }
-    }
-
     fn aim_camera(&self, stage: &mut Stage) {
         self.presenter.blend(self.clock.share(), &mut stage.scene);
         let eye = self.game.eye(self.feet_before.lerp(self.game.feet(), self.clock.share()));
@@ -163,7 +149,6 @@ impl App {
 impl Demo for App {
     fn update(&mut self, stage: &mut Stage, input: &Input) -> Result<()> {
         self.shows_timings ^= input.pressed(Key::F1);
-        self.economise(stage);
         self.simulate(stage, input)?;
         self.saves
             .take_error()

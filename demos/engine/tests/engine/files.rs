@@ -74,13 +74,12 @@ fn no_path_leads_out_of_the_project() {
     std::fs::write(&secret, "1").unwrap();
     std::fs::write(project.join("own"), "2").unwrap();
     let assets = Assets::folder(&project).unwrap();
-    let mut paths =
-        vec!["../secret", "..\\secret", "a/../../secret", "C:secret", secret.to_str().unwrap()];
+    let paths = ["../secret", "..\\secret", "a/../../secret", "C:secret", secret.to_str().unwrap()];
     #[cfg(unix)]
-    {
+    let paths = {
         std::os::unix::fs::symlink(folder.path(), project.join("link")).unwrap();
-        paths.extend(["link/secret", "link/missing"]);
-    }
+        paths.into_iter().chain(["link/secret", "link/missing"])
+    };
     for path in paths {
         assert!(
             assets.read(path).unwrap_err().to_string().contains("within the project"),
