@@ -148,7 +148,7 @@ fn main() -> std::io::Result<()> {
             inputs.iter().map(|&input| expander.input(input).len()).sum::<usize>()
         };
         suite.ours(case, |bencher| time(bencher, || type_all(&many)));
-        suite.peer(case, "100 triggers", |bencher| time(bencher, || type_all(&few)));
+        suite.peer(case, "(100 triggers)", |bencher| time(bencher, || type_all(&few)));
     }
     for count in [10_000, 100_000, 1_000_000] {
         let file = LazyCell::new(|| match_file(count));

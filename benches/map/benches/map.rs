@@ -98,7 +98,7 @@ fn edits(suite: &mut Suite, gpu: &Gpu) {
                 finish(&mut map);
             });
         });
-        suite.peer(case, "full redraw", |bencher| {
+        suite.peer(case, "(full redraw)", |bencher| {
             bencher.iter(|| {
                 map.picture.invalidate(Change::Everything);
                 finish(&mut map);

@@ -190,7 +190,9 @@ fn main() -> io::Result<()> {
             [("floor/call", hooked::parent as _), ("floor/scope", with_scopes as _)]
         {
             ours(&mut suite, case, parent);
-            suite.peer(case, "two rdtsc", |b| _ = time(b, Paid::Caller, hooked::bare_clock, || {}));
+            suite.peer(case, "(two rdtsc)", |b| {
+                _ = time(b, Paid::Caller, hooked::bare_clock, || {})
+            });
         }
         beside_peers(&mut suite, "call", hooked::parent);
     }

@@ -1,5 +1,8 @@
-#![cfg_attr(feature = "gltf", doc = include_str!("../README.md"))]
-#![cfg_attr(not(feature = "gltf"), doc = "Checked readers for asset formats.")]
+#![cfg_attr(all(feature = "gltf", feature = "t3d"), doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(all(feature = "gltf", feature = "t3d")),
+    doc = "Checked readers for asset formats."
+)]
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "gltf")]

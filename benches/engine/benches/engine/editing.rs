@@ -124,7 +124,7 @@ pub(crate) fn cases(suite: &mut Suite, folder: &Path, actors: usize) {
     for (name, editing) in [("panels", false), ("panels-editing", true)] {
         case(suite, name, || panels(&many, editing), |frame, watch| watch.time(frame));
         let mut small = LazyCell::new(|| panels(&few, editing));
-        suite.peer(name, "100 actors", |bencher| {
+        suite.peer(name, "(100 actors)", |bencher| {
             let frame = &mut *small;
             watched(bencher, |watch| watch.time(&mut *frame));
         });

@@ -105,6 +105,7 @@ fn main() -> std::io::Result<()> {
         ("build-to-live", false, swaps, &[Side::Ours]),
         ("call", true, calls, &[Side::Ours, Side::Peer("")]),
     ];
+    suite.counts_heap = false;
     for (case, release, measure, sides) in cases {
         for &side in sides {
             let mut session = None;
@@ -122,6 +123,7 @@ fn main() -> std::io::Result<()> {
             }
         }
     }
+    suite.counts_heap = true;
     watching::run(&mut suite)?;
     suite.finish()
 }

@@ -1,7 +1,9 @@
 //! Checkpoints of the [saveable](Info::saveable) actors.
 
+use std::collections::BTreeMap;
+
 use jogak_reflect::prelude::*;
-use jogak_reflect::{Guid, Registry, Type};
+use jogak_reflect::{Guid, Registry, Type, Value};
 use jogak_serialize::Loader;
 use jogak_serialize::checkpoint::{self, Checkpoint, Order, Restored, UnknownComponents};
 
@@ -37,6 +39,9 @@ impl World {
         Ok(restored)
     }
 }
+
+/// What components with a `CustomSave` stored, where this build lacks their types. Only checkpoints hold it.
+struct UnknownCustom(BTreeMap<String, Value>);
 
 /// Keeps the trait's methods, which check nothing, out of [`World`]'s own interface.
 struct Store<W>(W);
@@ -82,7 +87,11 @@ impl<W: Lent> checkpoint::World for Store<W> {
             self.0.with_component(actor, ty, &mut *visit);
         }
         if let Ok(kept) = self.0.store.get::<&Unknown>(actor) {
-            visit(&UnknownComponents { components: kept.0.clone(), ..Default::default() });
+            let custom = self.0.store.get::<&UnknownCustom>(actor).map(|custom| custom.0.clone());
+            visit(&UnknownComponents {
+                components: kept.0.clone(),
+                custom: custom.unwrap_or_default(),
+            });
         }
     }
 
@@ -93,7 +102,10 @@ impl<W: Lent> checkpoint::World for Store<W> {
     fn insert_component(&mut self, actor: Actor, component: Box<dyn Reflect>) {
         let world = self.0.edit();
         let inserted = match component.downcast::<UnknownComponents>() {
-            Ok(kept) => world.store.insert_one(actor, Unknown(kept.components)).is_ok(),
+            Ok(kept) => world
+                .store
+                .insert(actor, (Unknown(kept.components), UnknownCustom(kept.custom)))
+                .is_ok(),
             Err(component) => world.insert_dynamic(actor, component).is_ok(),
         };
         debug_assert!(inserted, "a restore works on living actors and loaded values");
@@ -105,7 +117,10 @@ impl<W: Lent> checkpoint::World for Store<W> {
         match ty.kind::<Component>() {
             Some(_) if super::components::is_intrinsic(ty) => {}
             Some(kind) => (kind.remove)(&mut world.store, actor),
-            None => drop(world.store.remove_one::<Unknown>(actor)),
+            None => drop((
+                world.store.remove_one::<Unknown>(actor),
+                world.store.remove_one::<UnknownCustom>(actor),
+            )),
         }
     }
 

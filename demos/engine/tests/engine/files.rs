@@ -31,6 +31,19 @@ fn an_unknown_component_survives_both_formats_and_a_checkpoint() {
 }
 
 #[test]
+fn custom_data_of_an_unknown_component_stays_in_checkpoints() {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), world(""));
+    let (file, guid) = (folder.path().join("old.json"), Guid::from(7));
+    std::fs::write(
+        &file,
+        format!("{{entities: [{{guid: '{guid}', custom: {{'game::Fog': '#..#'}}}}]}}"),
+    )
+    .unwrap();
+    world.restore(&jogak_serialize::checkpoint::Checkpoint::load(file).unwrap().value).unwrap();
+    assert!(world.checkpoint().unwrap().to_json().unwrap().contains(r##""game::Fog": "#..#""##));
+}
+
+#[test]
 fn version_1_opens_with_the_same_guids() {
     let world = open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/engine/version-1.json5"));
     let bulb = named(&world, "Bulb");
