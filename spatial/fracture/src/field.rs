@@ -140,7 +140,7 @@ impl AnchorField {
         offsets.any(|offset| self.region.contains(piece.mass.center + offset))
     }
 
-    /// See [`Region::placed`].
+    /// See [`Region::transformed`].
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
         Self { region: self.region.transformed(transform) }
@@ -162,7 +162,7 @@ impl StrainField {
         self.strain * weight * share
     }
 
-    /// See [`Region::placed`].
+    /// See [`Region::transformed`].
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
         let direction = self.direction.transformed(transform);
@@ -179,7 +179,7 @@ impl ForceField {
         }
     }
 
-    /// See [`Region::placed`].
+    /// See [`Region::transformed`].
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
         let direction = self.direction.transformed(transform);
