@@ -200,6 +200,12 @@ fn size_and_memory_are_limited() {
 
 #[test]
 fn whatever_is_saved_can_be_read_and_deeper_files_are_refused() {
+    // The stack that `MAX_DEPTH` asks for in an unoptimised build.
+    let thread = std::thread::Builder::new().stack_size(4 << 20);
+    thread.spawn(nest_to_the_limit).unwrap().join().unwrap();
+}
+
+fn nest_to_the_limit() {
     #[derive(Reflect, Debug, Default)]
     struct Tree {
         children: Vec<Tree>,
