@@ -85,7 +85,8 @@ impl Patch {
     }
 
     /// The patch that turns the stored state of `from` into that of `to`. Items that are
-    /// inserted into a list or removed from it become such edits, and indices count in `from`.
+    /// inserted into a list or removed from it become such edits, and indices count in `from`, but that a
+    /// run of insertions counts on from its first.
     pub fn diff(from: &dyn Reflect, to: &dyn Reflect) -> Result<Self, Error> {
         if from.reflect_type() != to.reflect_type() {
             return Err(Error::mismatch(from.reflect_type(), to.reflect_type()));

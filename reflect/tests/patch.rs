@@ -373,3 +373,34 @@ fn removing_many_keys_of_a_dynamic_value_copies_it_once() {
     undo.apply(&mut value).unwrap();
     assert_eq!(value, before);
 }
+
+#[test]
+fn a_difference_sees_what_a_keys_own_order_passes_over() {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    #[derive(Reflect, Clone, Debug, Eq)]
+    struct Task {
+        id: u8,
+        done: bool,
+    }
+    impl Ord for Task {
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            self.id.cmp(&other.id)
+        }
+    }
+    impl PartialOrd for Task {
+        fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+    impl PartialEq for Task {
+        fn eq(&self, other: &Self) -> bool {
+            self.id == other.id
+        }
+    }
+    let [mut from, to] = [false, true].map(|done| {
+        (BTreeSet::from([Task { id: 1, done }]), BTreeMap::from([(Task { id: 1, done }, 5)]))
+    });
+    Patch::diff(&from, &to).unwrap().apply(&mut from).unwrap();
+    assert_eq!(from.to_value().unwrap(), to.to_value().unwrap());
+}

@@ -117,11 +117,15 @@ impl Autosave {
 
     /// Writes what is waiting, and returns when it is on the disk.
     pub(crate) fn flush(&mut self, world: &World, journal: &mut Journal) -> Result<()> {
-        if self.wait().is_err() {
-            self.note_edit(Duration::ZERO);
+        let mut outcome = self.wait();
+        // If a replay of commands fails, the write after it reads the world itself.
+        for _ in 0..2 {
+            if outcome.is_err() {
+                self.note_edit(Duration::ZERO);
+            }
+            outcome = self.update(world, journal, Duration::MAX).and_then(|()| self.wait());
         }
-        self.update(world, journal, Duration::MAX)?;
-        self.wait()
+        outcome
     }
 
     fn start(&mut self, world: &World, journal: &mut Journal, folder: &Path) -> Result<()> {
@@ -130,12 +134,14 @@ impl Autosave {
         let path = self.own.insert(slot).folder.join(FILE);
         let job = journal.job(world)?;
         let write = move || Ok(jogak_serialize::write_file(path, job.run()?)?);
-        self.writer = Some(std::thread::spawn(write));
+        // A deep hierarchy takes much stack in an unoptimised build.
+        self.writer = Some(std::thread::Builder::new().stack_size(8 << 20).spawn(write)?);
         Ok(())
     }
 
     fn wait(&mut self) -> Result<()> {
-        self.writer.take().and_then(|writer| writer.join().ok()).unwrap_or(Ok(()))
+        let joined = self.writer.take().map_or(Ok(Ok(())), JoinHandle::join);
+        joined.ok().context("the writing thread panicked")?
     }
 
     /// Removes this editor's autosave, as the work is saved or unwanted.

@@ -127,6 +127,14 @@ impl World {
             }
             _ => {}
         }
+        // A world without the type could not tell that a former name means it.
+        if let Command::Patch { component, .. } | Command::RemoveComponent { component, .. } =
+            &mut echo
+            && let Some(ty) =
+                self.component_type(component).filter(|ty| !ty.former_names().is_empty())
+        {
+            *component = ty.qualified_name().to_string();
+        }
         Ok(echo)
     }
 

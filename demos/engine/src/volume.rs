@@ -85,10 +85,31 @@ impl<T: Copy> Points<T> {
             Self::List(points) => points.iter().for_each(test),
             // The margin covers rounding, as the exact test works in the volume's space.
             Self::Tree(tree) => {
-                tree.query(&volume.bounds().transformed(&placement).expanded(0.1), |_, it| {
-                    test(it)
-                });
+                let around = volume.bounds().transformed(&placement).expanded(0.1);
+                if around.min.is_finite() && around.max.is_finite() {
+                    tree.query(&around, |_, it| test(it));
+                } else {
+                    tree.iter().for_each(|(_, it)| test(it));
+                }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_volume_finds_the_same_points_in_a_tree() {
+        let points = Points::new(
+            (0..100).map(|at| (Vec3::new(9.0, 0.3, -7.0) * at as f32, at)).collect(),
+            100,
+        );
+        assert!(matches!(points, Points::Tree(_)));
+        let (plane, mut found) = (Volume::Box { size: Vec3::INFINITY.with_y(2.0) }, Vec::new());
+        points.within(plane, Affine3A::IDENTITY, |at| found.push(at));
+        found.sort();
+        assert_eq!(found, [0, 1, 2, 3]);
     }
 }

@@ -204,9 +204,9 @@ fn a_checkpoint_from_another_level_opens_and_says_so() {
     assert!(!warns(0.0, &checkpoint), "saving again is no edit");
     assert!(warns(1.0, &checkpoint));
 
-    // Saves were once made without the level's hash.
+    // A save need not have the level's hash.
     let mut old = Game::new(assets.clone()).unwrap().world;
     let actor = old.guid(old.find_named("Hero").unwrap());
     old.apply(&Command::RemoveComponent { actor, component: "Origin".into() }).unwrap();
-    assert!(warns(0.0, &old.checkpoint().unwrap()));
+    assert!(!warns(0.0, &old.checkpoint().unwrap()));
 }

@@ -1,6 +1,7 @@
 //! The difference of two values, as edits.
 //!
-//! A list is edited from its end, so every index in a path is also one of the old value.
+//! A list is edited from its end, so indices count in the old value. A run of insertions counts on
+//! from its first.
 
 mod align;
 mod same;
@@ -125,7 +126,10 @@ impl Differ<'_> {
                 (View::Dynamic(a), View::Dynamic(b)) if from.reflect_type().is::<Value>() => {
                     return self.values(a, b);
                 }
-                (View::Struct(a), View::Struct(b)) if a.unknown() == b.unknown() => {
+                // A reloaded type may keep its `TypeId` and move its fields.
+                (View::Struct(a), View::Struct(b))
+                    if std::ptr::eq(a.record(), b.record()) && a.unknown() == b.unknown() =>
+                {
                     return a.iter().zip(b.iter()).try_for_each(|((field, a), (_, b))| {
                         self.child(|| field.name().into(), &a, &b)
                     });
@@ -133,8 +137,8 @@ impl Differ<'_> {
                 (View::List(a), View::List(b)) => {
                     return self.lists(&Vec::from_iter(a.iter()), &Vec::from_iter(b.iter()));
                 }
-                (View::Map(a), View::Map(b)) => {
-                    return self.values(&entries_not_in(a, b)?, &entries_not_in(b, a)?);
+                (View::Map(old), View::Map(new)) if same::has_plain_keys(a.reflect_type()) => {
+                    return self.values(&entries_not_in(old, new)?, &entries_not_in(new, old)?);
                 }
                 (View::Option(Some(a)), View::Option(Some(b)))
                 | (View::Inner(Held::Borrowed(a)), View::Inner(Held::Borrowed(b))) => (a, b),

@@ -9,6 +9,12 @@ pub(super) fn same(a: &dyn Reflect, b: &dyn Reflect) -> bool {
     same_below(a, b, 0)
 }
 
+/// Whether this is a map or set in which finding a key shows that it is the same. Another type's `Eq`
+/// may pass over some of what it stores.
+pub(super) fn has_plain_keys(ty: &Type) -> bool {
+    matches!(ty.shape(), Shape::Map(map) if matches!(map.key().shape(), Shape::Scalar(_)))
+}
+
 fn same_below(a: &dyn Reflect, b: &dyn Reflect, depth: usize) -> bool {
     // By address, since a reloaded library's type may keep its `TypeId` and change its layout.
     let ty = a.reflect_type();
@@ -56,14 +62,14 @@ unsafe fn same_at(ty: &'static Type, a: *const u8, b: *const u8, depth: usize) -
                     a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| below(a, b))
                 }
             },
-            Shape::Map(map) => {
+            Shape::Map(map) if has_plain_keys(ty) => {
                 let (a, b) = (map.entries(a), map.entries(b));
                 a.len() == b.len()
                     && a.iter().all(|(key, it)| b.get(key).is_some_and(|other| below(it, other)))
             }
             Shape::Object(object) => below(object.get(a), object.get(b)),
             Shape::Dynamic => *a.cast::<crate::Value>() == *b.cast(),
-            Shape::Adapter(_) => {
+            Shape::Adapter(_) | Shape::Map(_) => {
                 let stored = |at| ty.value_at(at).to_value();
                 stored(a).is_ok_and(|a| stored(b) == Ok(a))
             }

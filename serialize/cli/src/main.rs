@@ -85,11 +85,33 @@ fn dump(file: &Path) -> Result<u8, Error> {
     Ok(0)
 }
 
+/// A patch counts on through a run of insertions. Here each gets the index in `old` that it comes before.
+fn count_runs_in_old(edits: &mut [Edit], old: &Value) {
+    let follows = |a: &Edit, b: &Edit| match (&a.action, &b.action, &a.path.0[..], &b.path.0[..]) {
+        (
+            Action::Insert(_),
+            Action::Insert(_),
+            [list @ .., Value::Int(at)],
+            [other @ .., Value::Int(next)],
+        ) => {
+            let parent = list.iter().try_fold(old, Value::get);
+            (list, at + 1) == (other, *next) && matches!(parent, Some(Value::List(_)))
+        }
+        _ => false,
+    };
+    for run in edits.chunk_by_mut(follows) {
+        if let [first, rest @ ..] = run {
+            rest.iter_mut().for_each(|edit| edit.path.clone_from(&first.path));
+        }
+    }
+}
+
 fn diff(old: &Path, new: &Path) -> Result<u8, Error> {
     let read = |file| open(file, |bytes| Ok(comparable::normalised(value(bytes)?)?));
     // The program is about to end, and freeing millions of values would take a third of its time.
     let [old, new] = &*ManuallyDrop::new([read(old)?, read(new)?]);
     let mut edits = Patch::diff(old, new)?.edits;
+    count_runs_in_old(&mut edits, old);
     edits.sort_by(|a, b| a.path.cmp(&b.path));
     let mut out = BufWriter::new(io::stdout().lock());
     for Edit { path, action, .. } in &edits {

@@ -103,3 +103,12 @@ fn check_agrees_with_the_public_json5_suite() {
         accepted.lines().all(|line| line.ends_with(".json: ok") || line.ends_with(".json5: ok"))
     );
 }
+
+#[test]
+fn insertions_are_listed_where_they_go_in_the_old_list() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old"), "[0, 1, 2, 3, 4, 5, 6, 7]").unwrap();
+    fs::write(folder.path().join("new"), "[0, 10, 11, 12, 13, 1, 2, 20, 3, 4, 5, 6, 7]").unwrap();
+    let changes = "+ [1]: 10\n+ [1]: 11\n+ [1]: 12\n+ [1]: 13\n+ [3]: 20\n";
+    assert_eq!(run(folder.path(), &["diff", "old", "new"]), (1, changes.into(), "".into()));
+}

@@ -201,7 +201,13 @@ fn korean_and_spaces_may_stand_in_folders_uris_and_names() {
     let folder = tempfile::TempDir::with_prefix("새 폴더 100%").unwrap();
     std::fs::create_dir(folder.path().join("내 자료")).unwrap();
     std::fs::write(folder.path().join("내 자료/50% 문+1.bin"), [1, 2, 3, 4]).unwrap();
+    let unescaped = ["50%dark.bin", "a%20b.bin"];
+    unescaped
+        .iter()
+        .for_each(|name| std::fs::write(folder.path().join(name), [1, 2, 3, 4]).unwrap());
     for uri in [
+        unescaped[0],
+        unescaped[1],
         "내 자료/50% 문+1.bin",
         "\u{1102}\u{1162} 자료/50% 문+1.bin",
         "내%20자료\\50%25%20%eb%ac%b8+1.bin",

@@ -97,7 +97,7 @@ impl Game {
         self.world.restore(checkpoint)?;
         self.cues.clear();
         self.take_stock()?;
-        if self.world.get::<Origin>(self.hero).is_none_or(|origin| *origin != self.origin) {
+        if self.world.get::<Origin>(self.hero).is_some_and(|origin| *origin != self.origin) {
             let news = "This checkpoint is from another version of the level. It keeps its own \
                         doors, pickups and enemies; a new game has the present ones.";
             self.cues.push(Cue::Message(news.into()));

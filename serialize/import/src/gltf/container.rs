@@ -54,10 +54,9 @@ pub(super) fn read_uri(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
             data.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
         return BASE64.decode(text).map_err(|cause| invalid!("a data URI is damaged: {cause}"));
     }
-    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8();
-    // Exporters on Windows write backslashes.
-    let path =
-        decoded.map_err(|_| invalid!("the escapes in {uri:?} are not UTF-8"))?.replace('\\', "/");
+    // Not every exporter escapes, and those on Windows write backslashes.
+    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    let [path, raw] = [&decoded, uri].map(|path| path.replace('\\', "/"));
     // Windows would open a path that starts with two slashes over the network.
     if path.contains("://") || path.starts_with("//") {
         return Err(invalid!(
@@ -67,9 +66,15 @@ pub(super) fn read_uri(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
     let folder = folder.ok_or_else(|| invalid!("no folder was given in which to find {uri:?}"))?;
     // macOS spells Korean and accents in parts, and a copy to another system may change that in the
     // file's name but not in the URI.
-    let spellings = [path.clone(), path.nfc().collect(), path.nfd().collect()];
-    let found = spellings.iter().map(|path| folder.join(path)).find(|file| file.exists());
-    read_file(&found.unwrap_or_else(|| folder.join(path)))
+    let spellings =
+        [&path, &raw].map(|path| [path.clone(), path.nfc().collect(), path.nfd().collect()]);
+    match spellings.as_flattened().iter().map(|path| folder.join(path)).find(|file| file.exists()) {
+        Some(file) => read_file(&file),
+        None if path.contains(char::REPLACEMENT_CHARACTER) => {
+            Err(invalid!("the escapes in {uri:?} are not UTF-8"))
+        }
+        None => read_file(&folder.join(path)),
+    }
 }
 
 pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
