@@ -34,11 +34,8 @@ fn an_unknown_component_survives_both_formats_and_a_checkpoint() {
 fn custom_data_of_an_unknown_component_stays_in_checkpoints() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), world(""));
     let (file, guid) = (folder.path().join("old.json"), Guid::from(7));
-    std::fs::write(
-        &file,
-        format!("{{entities: [{{guid: '{guid}', custom: {{'game::Fog': '#..#'}}}}]}}"),
-    )
-    .unwrap();
+    let parts = "components: [{Info: {saveable: true}}], custom: {'game::Fog': '#..#'}";
+    std::fs::write(&file, format!("{{entities: [{{guid: '{guid}', {parts}}}]}}")).unwrap();
     world.restore(&jogak_serialize::checkpoint::Checkpoint::load(file).unwrap().value).unwrap();
     assert!(world.checkpoint().unwrap().to_json().unwrap().contains(r##""game::Fog": "#..#""##));
 }
