@@ -63,17 +63,18 @@ pub(super) fn read_uri(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
             "{uri:?} is not a path on this computer; give one from the file's folder"
         ));
     }
-    let folder = folder.ok_or_else(|| invalid!("no folder was given in which to find {uri:?}"))?;
     // macOS spells Korean and accents in parts, and a copy to another system may change that in the
     // file's name but not in the URI.
     let spellings =
         [&path, &raw].map(|path| [path.clone(), path.nfc().collect(), path.nfd().collect()]);
-    match spellings.as_flattened().iter().map(|path| folder.join(path)).find(|file| file.exists()) {
-        Some(file) => read_file(&file),
-        None if path.contains(char::REPLACEMENT_CHARACTER) => {
+    let mut files = spellings.as_flattened().iter().filter_map(|path| Some(folder?.join(path)));
+    match (files.find(|file| file.exists()), folder) {
+        (Some(file), _) => read_file(&file),
+        _ if path.contains(char::REPLACEMENT_CHARACTER) => {
             Err(invalid!("the escapes in {uri:?} are not UTF-8"))
         }
-        None => read_file(&folder.join(path)),
+        (None, Some(folder)) => read_file(&folder.join(path)),
+        (None, None) => Err(invalid!("no folder was given in which to find {uri:?}")),
     }
 }
 
