@@ -70,7 +70,7 @@ impl<const D: usize> Bvh<D> {
         keys.extend(0..count as u64);
 
         let blocks = count.div_ceil(WIDTH);
-        // An aligned block cannot grow in place. This is room for the nodes of nearly any tree.
+        // An aligned block cannot grow in place. This is room for the nodes of most trees.
         rows.reserve((blocks * 7 / 4 * (2 * D + 2)).saturating_sub(rows.len()));
         rows.resize(blocks * (D + 3) + 1, AlignedRow([0; WIDTH]));
         let (positions, rest) = rows.split_at_mut(blocks * D);
@@ -86,7 +86,12 @@ impl<const D: usize> Bvh<D> {
         }
         let leaves = dispatch!(simd => group(simd, seams, count, groups));
         rows.clear();
-        rows.reserve(groups.len() * (2 * D + 2));
+        let needed = groups.len() * (2 * D + 2);
+        if rows.capacity() < needed {
+            // Growing would double it, and copy what is no longer wanted.
+            drop(rows);
+            rows = Vec::with_capacity(needed + needed / 16);
+        }
         self.rows = rows;
         self.places.resize(count, 0);
         self.links.reserve(groups.len());

@@ -13,7 +13,7 @@ mod pairs;
 mod walk;
 
 pub(crate) use batch::{BATCH, Batch};
-use fearless_simd::{mask32x16, prelude::*};
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 pub(crate) use nearest::{Guide, Metric, Visitor};
 use node::{AlignedRow, LEAF, NONE, WIDTH};
 pub(crate) use node::{Child, Entry, INDEX_BITS, Node};
@@ -37,10 +37,10 @@ impl<const D: usize> Nodes<'_, D> {
     /// `skips_unused` lanes anyway, the row of layers is not even fetched.
     #[inline(always)]
     fn wanted<S: Simd>(&self, simd: S, node: &Node<D>, skips_unused: bool) -> mask32x16<S> {
-        if skips_unused && self.layers == u32::MAX && !self.has_hidden {
-            return mask32x16::splat(simd, true);
-        }
-        node.on_layers(simd, self.layers)
+        let takes_all = skips_unused && self.layers == u32::MAX && !self.has_hidden;
+        // Choosing the row, and not the result, keeps the mask out of the integer registers.
+        let row = if takes_all { &[u32::MAX; WIDTH] } else { &node.layers };
+        (u32x16::load_array_ref(simd, row) & self.layers).simd_ne(0)
     }
 
     /// Every object, whatever its layers.

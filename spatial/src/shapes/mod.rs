@@ -87,6 +87,11 @@ impl<const D: usize> Extent<D> {
     /// This box as a query: finite, unless it is inverted or NaN and must match nothing.
     #[inline(always)]
     fn as_query(&self) -> Self {
+        // A branch, as the first test would have to wait for arithmetic.
+        if self.checked().is_ok() {
+            return *self;
+        }
+        std::hint::cold_path();
         let upright = (0..D).all(|axis| self.min[axis] <= self.max[axis]);
         if upright { self.padded(0.0) } else { Self::EMPTY }
     }
