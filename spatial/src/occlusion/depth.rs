@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, prelude::*, u8x16, u8x64, u32x16};
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 
+use crate::Rect;
 use crate::bounds::Extent;
 use crate::simd::{Bits, Real};
 
@@ -13,6 +14,7 @@ pub(super) const TILE_HEIGHT: usize = 16;
 pub(super) const BLOCK_WIDTH: usize = 8;
 pub(super) const BLOCK_HEIGHT: usize = 4;
 const MAX_SIDE: u32 = 2048;
+const MAX_TILES: usize = MAX_SIDE.pow(2) as usize / (TILE_WIDTH * TILE_HEIGHT);
 /// Every edge and depth is moved this many pixels to the safe side, which outweighs rounding.
 pub(super) const MARGIN: f32 = 1.0 / 64.0;
 
@@ -48,30 +50,34 @@ pub(super) struct DepthBuffer {
     pub size: Vec2,
     /// The size of a pixel in normalised device coordinates.
     step: Vec2,
+    /// The scale, offset and limit that take a rectangle's corners to what rounds to their tiles.
+    to_tiles: [Vec4; 3],
     tiles: Vec<Tile>,
     /// The level above: the lowest `floor` of each tile, and padding so that 4×4 can always be read.
-    floors: Vec<f32>,
+    floors: Box<[f32; MAX_TILES + 3 * MAX_SIDE as usize / TILE_WIDTH + 3]>,
 }
 
 impl DepthBuffer {
     pub(super) fn new(width: u32, height: u32) -> Self {
         let columns = (width.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_WIDTH);
         let rows = (height.clamp(1, MAX_SIDE) as usize).div_ceil(TILE_HEIGHT);
-        let count = columns * rows;
+        let counts = Vec4::new(columns as f32, rows as f32, 0.0, 0.0).xyxy();
+        let outwards = Vec4::new(-1.0, -1.0, 1.0, 1.0) * 2.0 * MARGIN / TILE_HEIGHT as f32;
         let size = Vec2::new((columns * TILE_WIDTH) as f32, (rows * TILE_HEIGHT) as f32);
         Self {
             columns,
             rows,
             size,
             step: 2.0 / size,
-            tiles: vec![Tile::CLEAR; count],
-            floors: vec![0.0; count + 3 * columns + 3],
+            to_tiles: [counts * 0.5, counts * 0.5 - 0.5 + outwards, counts - 1.0],
+            tiles: vec![Tile::CLEAR; columns * rows],
+            floors: Box::new([0.0; _]),
         }
     }
 
     pub(super) fn clear(&mut self) {
         self.tiles.fill(Tile::CLEAR);
-        self.floors.fill(0.0);
+        self.floors[..self.tiles.len()].fill(0.0);
     }
 
     pub(super) fn nearness_at(&self, pixel: UVec2) -> f32 {
@@ -148,6 +154,24 @@ impl DepthBuffer {
             shown |= u64::from(self.shows(nearness.simd, pixels, nearness[lane])) << lane;
         }
         shown
+    }
+
+    /// True only if no pixel of `rect` [`shows`](Self::shows). It settles most rectangles, those
+    /// within 4×4 tiles that each hide them, and is short enough to need no wide vectors and no call.
+    #[inline(always)]
+    pub(super) fn surely_hides(&self, rect: &Rect, nearness: f32) -> bool {
+        let [scale, offset, last] = self.to_tiles;
+        let corners = Vec4::from((rect.min, rect.max)) * scale + offset;
+        // The sum has no bits after the point, so it rounds.
+        let rounded = corners.max(Vec4::ZERO).min(last) + 8_388_608.0;
+        let [left, top, right, bottom] = rounded.to_array().map(|it| it.to_bits() as u8 as usize);
+        let (wide, high) = (right.wrapping_sub(left), bottom.wrapping_sub(top));
+        if wide | high > 3 {
+            return false;
+        }
+        let line = |row| Vec4::from_slice(&self.floors[(row * self.columns + left) % MAX_TILES..]);
+        let floors = line(top).min(line(top + high / 2)).min(line(bottom - high / 2).min(line(bottom)));
+        !floors.cmpgt(Vec4::splat(nearness)).bitmask() & ((2 << wide) - 1) == 0
     }
 
     /// Whether something at `nearness` would show in any of these [`pixels`](Self::pixels).

@@ -161,10 +161,17 @@ impl OcclusionBuffer {
 
     /// Whether any of a rectangle may be seen. It is in normalised device coordinates, where the
     /// picture runs from −1 to 1, and `depth` is that of its nearest point.
+    #[inline]
     pub fn is_rect_visible(&self, rect: &Rect, depth: f32) -> bool {
+        let nearness = self.camera.nearness(depth);
+        !self.depth.surely_hides(rect, nearness) && self.rect_shows(rect, nearness)
+    }
+
+    #[inline(never)]
+    fn rect_shows(&self, rect: &Rect, nearness: f32) -> bool {
         dispatch!(simd => {
-            let pixels = self.depth.pixels(&Extent::from(*rect));
-            PICTURE.touches(&Extent::from(*rect)) && self.depth.shows(simd, pixels, self.camera.nearness(depth))
+            let rect = Extent::from(*rect);
+            PICTURE.touches(&rect) && self.depth.shows(simd, self.depth.pixels(&rect), nearness)
         })
     }
 
