@@ -200,12 +200,6 @@ fn size_and_memory_are_limited() {
 
 #[test]
 fn whatever_is_saved_can_be_read_and_deeper_files_are_refused() {
-    // The stack that `MAX_DEPTH` asks for in an unoptimised build.
-    let thread = std::thread::Builder::new().stack_size(4 << 20);
-    thread.spawn(nest_to_the_limit).unwrap().join().unwrap();
-}
-
-fn nest_to_the_limit() {
     #[derive(Reflect, Debug, Default)]
     struct Tree {
         children: Vec<Tree>,
@@ -241,6 +235,53 @@ fn nest_to_the_limit() {
     for error in [from_bytes::<Tree>(&bytes).unwrap_err(), from_bytes::<Value>(&bytes).unwrap_err()]
     {
         assert!(matches!(error.kind(), ErrorKind::Value(jogak_reflect::ErrorKind::TooDeep)));
+    }
+}
+
+#[test]
+fn long_lists_survive_any_order_of_their_fields() {
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Saved<const N: usize> {
+        tag: u8,
+        bytes: [u8; N],
+        wide: u64,
+        narrow: u16,
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    #[repr(C)]
+    struct Padded<const N: usize> {
+        narrow: u16,
+        wide: u64,
+        bytes: [u8; N],
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Least {
+        tag: u8,
+    }
+    fn check<const N: usize>() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for len in [63, 64, 65, 200] {
+            let saved = Vec::from_iter((0..len).map(|_| Saved::<N> {
+                tag: rng.u8(..),
+                bytes: std::array::from_fn(|_| rng.u8(..)),
+                wide: rng.u64(..),
+                narrow: rng.u16(..),
+            }));
+            let file = to_bytes(&saved).unwrap();
+            assert_eq!(from_bytes::<Value>(&file).unwrap().value, saved.to_value().unwrap());
+            assert_eq!(from_bytes::<Vec<Saved<N>>>(&file).unwrap().value, saved);
+            let padded = saved.iter().map(|&Saved { narrow, wide, bytes, .. }| Padded {
+                narrow,
+                wide,
+                bytes,
+            });
+            assert_eq!(from_bytes::<Vec<Padded<N>>>(&file).unwrap().value, Vec::from_iter(padded));
+            let least = saved.iter().map(|it| Least { tag: it.tag });
+            assert_eq!(from_bytes::<Vec<Least>>(&file).unwrap().value, Vec::from_iter(least));
+        }
+    }
+    for check in [check::<1>, check::<16>, check::<17>, check::<50>, check::<80>, check::<130>] {
+        check();
     }
 }
 

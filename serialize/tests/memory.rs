@@ -1,40 +1,13 @@
 //! Memory stays in proportion to the data, up to a million entities.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use jogak_reflect::Reflect;
 use jogak_serialize::{AssetPath, Guid, Loader, from_bytes, to_bytes};
 
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: it only counts what the system's allocator does.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        PEAK.fetch_max(LIVE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(start, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 /// A result, the bytes that it holds, and the most that were in use while it was made.
 fn measure<T>(work: impl FnOnce() -> T) -> (T, usize, usize) {
-    let before = LIVE.load(Relaxed);
-    PEAK.store(before, Relaxed);
-    let result = work();
-    (result, LIVE.load(Relaxed).saturating_sub(before), PEAK.load(Relaxed) - before)
+    let mut result = None;
+    let counts = allocation_counter::measure(|| result = Some(work()));
+    (result.unwrap(), counts.bytes_current.max(0) as usize, counts.bytes_max as usize)
 }
 
 #[derive(Reflect, PartialEq)]

@@ -47,7 +47,7 @@ macro_rules! by_length {
 /// # Safety
 ///
 /// As for `copy_nonoverlapping`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn bytes(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: the caller's promise.
     unsafe { by_length!(len, |copy| copy(from, to, len)) }
@@ -57,8 +57,9 @@ pub(super) unsafe fn bytes(from: *const u8, to: *mut u8, len: usize) {
 ///
 /// # Safety
 ///
-/// Every run of every row is readable in the source and writable in the target.
-#[inline(always)]
+/// Every row is readable in the source and writable in the target, where the runs cover all of it
+/// but padding.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn rows(
     runs: &[Run],
     count: usize,
@@ -74,11 +75,14 @@ pub(super) unsafe fn rows(
     }
 }
 
+/// So many rows stay in the first-level cache while each run passes over them.
+const BLOCK: usize = 64;
+
 #[inline(never)]
 unsafe fn strided(runs: &[Run], count: usize, from: (*const u8, usize), to: (*mut u8, usize)) {
-    // A block stays in the first-level cache while each run passes over it.
-    const BLOCK: usize = 64;
-    for first in (0..count).step_by(BLOCK) {
+    // SAFETY: the promise of the caller of `rows`.
+    let done = if count < BLOCK { 0 } else { unsafe { overlapping(runs, count, from, to) } };
+    for first in (done..count).step_by(BLOCK) {
         for run in runs {
             // SAFETY: the promise of the caller of `rows`.
             unsafe {
@@ -92,6 +96,51 @@ unsafe fn strided(runs: &[Run], count: usize, from: (*const u8, usize), to: (*mu
             }
         }
     }
+}
+
+/// Copies short rows by moves of one size, from the target's start on, so that each move mends
+/// what the one before wrote past its run. Returns how many rows it did: it leaves the last ones,
+/// which have too little behind them, and all if they take many moves.
+unsafe fn overlapping(
+    runs: &[Run],
+    count: usize,
+    from: (*const u8, usize),
+    to: (*mut u8, usize),
+) -> usize {
+    const MOVE: usize = 16;
+    let mut wanted = runs
+        .iter()
+        .flat_map(|run| (0..run.len).step_by(MOVE).map(move |at| (run.to + at, run.from + at)));
+    let Some(first) = wanted.next() else { return count };
+    let mut moves = [first; 8];
+    let used = 1 + moves[1..].iter_mut().zip(&mut wanted).map(|(it, next)| *it = next).count();
+    if wanted.next().is_some() {
+        return 0;
+    }
+    moves[..used].sort_unstable();
+    // Making the last move again does no harm.
+    let last = moves[used - 1];
+    moves[used..].fill(last);
+
+    let rows = count.saturating_sub(MOVE.div_ceil(from.1.min(to.1)));
+    let copy = |moves: &[(usize, usize)]| {
+        for row in 0..rows {
+            for (target, source) in moves {
+                // SAFETY: a move starts within a row, and at least its length of rows follows.
+                unsafe {
+                    let source = from.0.add(row * from.1 + source);
+                    source.copy_to_nonoverlapping(to.0.add(row * to.1 + target), MOVE);
+                }
+            }
+        }
+    };
+    // With its length known, the list of moves stays in registers.
+    match used {
+        ..=3 => copy(&moves[..3]),
+        4 | 5 => copy(&moves[..5]),
+        _ => copy(&moves),
+    }
+    rows
 }
 
 /// Four moves of `N` bytes that together cover `N..=4 * N`, overlapping as needed.
@@ -110,7 +159,7 @@ unsafe fn by_quarters<const N: usize>(from: *const u8, to: *mut u8, len: usize) 
 
 /// Like [`bytes`], for short lists and variants, whose length changes from call to call. None and
 /// 4 to 16 bytes all take one path, so the processor has nothing to mispredict.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn few(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: the caller's promise. With nothing to copy, one spare word is copied to another.
     unsafe {
@@ -128,7 +177,7 @@ pub(super) unsafe fn few(from: *const u8, to: *mut u8, len: usize) {
 }
 
 /// Like [`few`], for names: 8 to 32 bytes take one path.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn name(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: the caller's promise.
     unsafe {
@@ -136,7 +185,7 @@ pub(super) unsafe fn name(from: *const u8, to: *mut u8, len: usize) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn to_string(text: &str) -> String {
     let layout = std::alloc::Layout::for_value(text);
     // SAFETY: the allocation is that of a `String` of this capacity, and is filled with a `str`.
@@ -148,7 +197,7 @@ pub(super) fn to_string(text: &str) -> String {
 }
 
 /// Most names are short and ASCII, which is far quicker to confirm than UTF-8.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
     // SAFETY: the words lie within the bytes, and ASCII is UTF-8.
     unsafe {

@@ -185,10 +185,14 @@ impl Decoder<'_, '_> {
                 OpKind::Enum(variants) => {
                     match variants.get(self.input.varint()?).ok_or_else(no_such_variant)? {
                         &Ok((variant, fields)) => {
-                            return Allocation::scratch(variant.payload(), |payload| {
-                                self.nested(session, fields, payload, depth)
-                                    .map(|()| variant.assemble(payload, at))
-                            });
+                            return Allocation::scratch(
+                                variant.payload(),
+                                #[inline(always)]
+                                |payload| {
+                                    self.nested(session, fields, payload, depth)
+                                        .map(|()| variant.assemble(payload, at))
+                                },
+                            );
                         }
                         Err(removed) => return Err(removed.clone().into()),
                     }
@@ -268,22 +272,19 @@ impl Decoder<'_, '_> {
     ) -> Result<(), Error> {
         let len = items.fixed_len.map_or_else(|| self.input.varint(), Ok)?;
         self.input.expect(len, items.least_bytes)?;
-        let mut buffer = self.buffer(shape.item(), len)?;
         let program = &session.plan.programs[items.program];
         // SAFETY: the buffer has room for `len` items, and the program is theirs.
         unsafe {
-            if let Some((runs, width)) = &program.flat {
-                let rows = self.input.take(len.saturating_mul(*width))?;
-                copy::rows(
-                    runs,
-                    len,
-                    (rows.as_ptr(), *width),
-                    (buffer.end(), shape.item().layout().size()),
-                );
-                buffer.advance(len);
-            } else {
-                self.items(session, program, &mut buffer, len, deeper(depth, 1)?)?;
-            }
+            let Some((runs, width)) = &program.flat else {
+                let buffer = self.items(session, program, shape.item(), len, deeper(depth, 1)?)?;
+                return Ok(shape.collect(buffer, at)?);
+            };
+            // Lent to no call, this buffer stays in registers.
+            let mut buffer = self.buffer(shape.item(), len)?;
+            let rows = self.input.take(len.saturating_mul(*width))?;
+            let stride = shape.item().layout().size();
+            copy::rows(runs, len, (rows.as_ptr(), *width), (buffer.end(), stride));
+            buffer.advance(len);
             Ok(shape.collect(buffer, at)?)
         }
     }
@@ -293,10 +294,11 @@ impl Decoder<'_, '_> {
         &mut self,
         session: &Session,
         program: &Program,
-        buffer: &mut Buffer,
+        item: &'static Type,
         len: usize,
         depth: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<Buffer, Error> {
+        let mut buffer = self.buffer(item, len)?;
         for index in 0..len {
             // SAFETY: as in `list`.
             unsafe {
@@ -305,7 +307,7 @@ impl Decoder<'_, '_> {
                 buffer.advance(1);
             }
         }
-        Ok(())
+        Ok(buffer)
     }
 
     #[inline(always)]

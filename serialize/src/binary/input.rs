@@ -72,7 +72,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn varint(&mut self) -> Result<usize, Error> {
         match self.array()? {
             [small @ ..0x80] => Ok(small.into()),
@@ -123,20 +123,20 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn text(&mut self) -> Result<&'a str, Error> {
         let len = self.varint()?;
         super::copy::as_text(self.take(len)?).ok_or_else(|| Error::malformed("text is not UTF-8"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string(&mut self) -> Result<String, Error> {
         let text = self.text()?;
         self.charge(1, text.len())?;
         Ok(super::copy::to_string(text))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn path(&mut self) -> Result<&AssetPath, Error> {
         let index = self.index()?;
         self.paths.get(index).ok_or_else(|| Error::malformed("an asset path is not in the table"))

@@ -3,6 +3,9 @@
 //! Each Rust type is compiled once into a flat list of operations on offsets, and a small
 //! interpreter runs that list for every value. Structs within structs disappear in the list, and
 //! neighbouring numbers merge into one copy.
+//!
+//! The interpreters call themselves for nested values. An unoptimised build does not inline their
+//! steps, whose locals would otherwise take stack at every level.
 
 #[allow(unsafe_code)]
 mod copy;

@@ -180,13 +180,15 @@ fn visit_quoted_float<'de, V: Visitor<'de>>(text: &str, visitor: V) -> Result<V:
     }
 }
 
-impl<'de> Deserializer<'de> for &mut Parser<'de> {
-    type Error = Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.scanner.peek()? {
-            Some(b'{') => self.object(Keys::Any, visitor),
-            Some(b'[') => self.container(b']', Keys::Any, |items| visitor.visit_seq(items)),
+impl<'de> Parser<'de> {
+    /// Apart from the containers, so that an unoptimised build does not stack its locals at each level.
+    #[inline]
+    fn scalar<V: Visitor<'de>>(
+        &mut self,
+        first: Option<u8>,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match first {
             Some(quote @ (b'"' | b'\'')) => {
                 Key(self.scanner.string(quote)?).deserialize_any(visitor)
             }
@@ -201,6 +203,18 @@ impl<'de> Deserializer<'de> for &mut Parser<'de> {
                 Number::Decimal(decimal) => visitor.visit_f64(decimal.f64()?),
                 Number::NotFinite(value) => visitor.visit_f64(value),
             },
+        }
+    }
+}
+
+impl<'de> Deserializer<'de> for &mut Parser<'de> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.scanner.peek()? {
+            Some(b'{') => self.object(Keys::Any, visitor),
+            Some(b'[') => self.container(b']', Keys::Any, |items| visitor.visit_seq(items)),
+            first => self.scalar(first, visitor),
         }
     }
 
