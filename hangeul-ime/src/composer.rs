@@ -1,11 +1,11 @@
 //! The input method.
 
-use core::hint::{cold_path, select_unpredictable};
+use core::hint::cold_path;
 use core::{fmt, iter, mem};
 
-use crate::jamo::{self, Jamo};
+use crate::jamo;
 use crate::layout::{Key, Keymap};
-use crate::rules::{self, EFFECTS, JOINS, ROWS, Rules};
+use crate::rules::{self, EFFECTS, ROWS, Rules};
 use crate::text::{LANES, Lanes};
 use crate::{Layout, Text};
 
@@ -49,16 +49,17 @@ struct Draft {
     keys: u64,
     /// Its code points.
     spelling: u64,
-    /// The first of them, one keystroke ago.
-    previous: u16,
+    /// The same, one keystroke ago.
+    previous: u64,
     lanes: Lanes,
-    /// The jamo that the next one may join.
-    last: Jamo,
-    row: u8,
+    /// The key whose jamo the next one may join.
+    last: &'static Key,
+    row: usize,
 }
 
 impl Draft {
-    const EMPTY: Self = Self { keys: 0, spelling: 0, previous: 0, lanes: 0, last: 0, row: 0 };
+    const EMPTY: Self =
+        Self { keys: 0, spelling: 0, previous: 0, lanes: 0, last: &Key::NONE, row: 0 };
 }
 
 impl Composer {
@@ -79,30 +80,29 @@ impl Composer {
     #[inline]
     pub fn press(&mut self, key: char) -> Text {
         let draft = &mut self.draft;
-        let Some(&Key { class, jamo, symbol }) = self.keymap.keys.get(key as usize) else {
+        let Some(pressed) = self.keymap.keys.get(key as usize) else {
             let letter = mem::replace(draft, Draft::EMPTY).spelling;
             return Text::new(letter, key.into());
         };
-        let last = usize::from(draft.last) % jamo::TABLE;
-        let join = JOINS[last][usize::from(jamo) % jamo::TABLE];
-        let rule = self.rules[class as usize][usize::from(join & 3)][usize::from(draft.row) % ROWS];
+        let last = draft.last;
+        let join = last.joins[usize::from(pressed.jamo) % jamo::TABLE];
+        let rule = self.rules[pressed.class as usize][usize::from(join & 3)][draft.row % ROWS];
         let effect = &EFFECTS[usize::from(rule.effect) % EFFECTS.len()];
 
-        let committed =
-            draft.spelling & effect.commit | u64::from(draft.previous & effect.commit_previous);
-        let placed = usize::from(select_unpredictable(effect.joins, join >> 2, jamo)) % jamo::TABLE;
+        let committed = draft.spelling & effect.commit | draft.previous & u64::from(effect.carry);
         draft.lanes = draft.lanes & effect.keep
-            | LANES[placed] & effect.place
-            | u64::from(LANES[last] as u16 & effect.carry);
+            | pressed.lanes & effect.place
+            | LANES[usize::from(join >> 2)] & effect.join
+            | last.lanes & u64::from(effect.carry);
         draft.keys = (draft.keys << 8 | key as u64) & effect.keys;
-        draft.previous = draft.spelling as u16;
+        draft.previous = draft.spelling;
         draft.spelling = effect.reading.of(draft.lanes);
-        (draft.last, draft.row) = (jamo, rule.next);
+        (draft.last, draft.row) = (pressed, rule.next.into());
         if effect.prepends {
             cold_path();
-            draft.last = last as Jamo;
+            draft.last = last;
         }
-        Text::new(committed, symbol.into())
+        Text::new(committed, pressed.symbol.into())
     }
 
     /// Undoes one keystroke of the pending text.

@@ -1,7 +1,8 @@
 //! Which jamo is on which key.
 
 use crate::jamo::{self, FINAL_NUMBER, FIRST_VOWEL, Jamo, Slot, chars};
-use crate::rules::Class;
+use crate::rules::{Class, JOINS};
+use crate::text::{LANES, Lanes};
 
 /// An arrangement of jamo on the keyboard. A key is named by the character it has on US QWERTY.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,11 +23,20 @@ pub(crate) struct Key {
     pub(crate) jamo: Jamo,
     /// Zero for a jamo.
     pub(crate) symbol: u16,
+    /// The jamo's entries in [`LANES`] and [`JOINS`].
+    pub(crate) lanes: Lanes,
+    pub(crate) joins: &'static [u8; jamo::TABLE],
 }
 
 impl Key {
+    pub(crate) const NONE: Self = Self::jamo(Class::Symbol, 0);
+
+    const fn jamo(class: Class, jamo: Jamo) -> Self {
+        Self { class, jamo, symbol: 0, lanes: LANES[jamo as usize], joins: &JOINS[jamo as usize] }
+    }
+
     const fn symbol(symbol: u16) -> Self {
-        Self { class: Class::Symbol, jamo: 0, symbol }
+        Self { symbol, ..Self::NONE }
     }
 }
 
@@ -40,7 +50,7 @@ pub(crate) struct Keymap {
 impl Keymap {
     /// Every key types its own character.
     const QWERTY: Self = {
-        let (mut keys, mut key) = ([Key::symbol(0); 128], 0);
+        let (mut keys, mut key) = ([Key::NONE; 128], 0);
         while key < keys.len() {
             keys[key] = Key::symbol(key as u16);
             key += 1;
@@ -60,7 +70,7 @@ impl Keymap {
                 Slot::Final => Class::Final,
             };
             assert!(jamo != 0 && (jamo >= FIRST_VOWEL) == matches!(slot, Slot::Vowel));
-            self.keys[key as usize] = Key { class, jamo, symbol: 0 };
+            self.keys[key as usize] = Key::jamo(class, jamo);
             if self.key_of[slot as usize][jamo as usize] == 0 {
                 self.key_of[slot as usize][jamo as usize] = key;
             }

@@ -159,18 +159,17 @@ const fn decide(two_set: bool, settings: Settings, state: State, class: Class, b
 pub(crate) struct Effect {
     /// The lanes that stay.
     pub(crate) keep: Lanes,
-    /// The lanes that the new jamo fills.
+    /// The lanes that the new jamo fills as it is, and those that it fills joined to the one before.
     pub(crate) place: Lanes,
-    /// The lane that the previous keystroke's jamo fills, when it moves to the next syllable.
+    pub(crate) join: Lanes,
+    /// All ones if the previous keystroke's jamo starts the next syllable, and this one is committed
+    /// as it was without it.
     pub(crate) carry: u16,
     pub(crate) reading: Reading,
     /// The keystrokes that stay in the syllable, the newest in the lowest byte.
     pub(crate) keys: u64,
     /// All ones if the syllable is committed as it is.
     pub(crate) commit: u64,
-    /// All ones if it is committed as it was one keystroke ago.
-    pub(crate) commit_previous: u16,
-    pub(crate) joins: bool,
     /// The vowel stays the jamo to join.
     pub(crate) prepends: bool,
 }
@@ -194,29 +193,24 @@ impl Move {
             Self::Carry => Slot::Vowel,
         };
         let place = text::lane(slot) | text::LONE_LANE;
-        let (carry, commit, commit_previous, joins) = (0, 0, 0, false);
         let fill = Effect {
             keep: !place,
             place,
-            carry,
+            join: 0,
+            carry: 0,
             reading,
             keys: !0,
-            commit,
-            commit_previous,
-            joins,
+            commit: 0,
             prepends: false,
         };
         let (number, effect) = match self {
             Self::End => (0, Effect { keep: 0, place: 0, keys: 0, commit: !0, ..fill }),
             Self::Start(_) => (1 + slot as u8, Effect { keep: 0, keys: 0xff, commit: !0, ..fill }),
             Self::Fill(_) => (4 + slot as u8, fill),
-            Self::Join(_) => (7 + slot as u8, Effect { joins: true, ..fill }),
+            Self::Join(_) => (7 + slot as u8, Effect { place: 0, join: place, ..fill }),
             Self::Prepend => (10, Effect { prepends: true, ..fill }),
-            Self::Cluster => (11, Effect { keep: 0, joins: true, ..fill }),
-            Self::Carry => {
-                let carry = text::lane(Slot::Initial) as u16;
-                (12, Effect { keep: 0, carry, keys: 0xffff, commit_previous: !0, ..fill })
-            }
+            Self::Cluster => (11, Effect { keep: 0, place: 0, join: place, ..fill }),
+            Self::Carry => (12, Effect { keep: 0, carry: !0, keys: 0xffff, ..fill }),
         };
         (outcome * 16 + number, effect)
     }

@@ -108,6 +108,8 @@ pub(crate) static LANES: [Lanes; TABLE] = {
 
 /// Turns [`Lanes`] into code points with the same three steps, whatever kind of letter they make.
 #[derive(Clone, Copy)]
+// So that the effect around it fits a cache line.
+#[repr(Rust, packed)]
 pub(crate) struct Reading {
     factor: u64,
     shift: u8,
