@@ -25,6 +25,13 @@ struct Open {
     start_ticks: u64,
 }
 
+impl Open {
+    fn span(&self, site: u32, thread: u32, track: u64, ticks: u64) -> Span {
+        let (start, length) = (self.start_ticks, ticks.saturating_sub(self.start_ticks));
+        Span { site, thread, track, start, length }
+    }
+}
+
 /// Where a call leads.
 #[derive(Clone, Copy, Default)]
 struct Step {
@@ -104,70 +111,101 @@ impl Tally {
     pub(crate) fn count(&mut self, events: &[Event], cost: i64, site_of: &dyn Fn(u64) -> u32) {
         let mut rest = events;
         loop {
-            if self.shortest.is_none() {
-                rest = self.count_leaves(rest, cost);
+            if self.too_deep == 0 {
+                rest = self.count_usual(rest, cost);
             }
-            let Some(event) = rest.split_off_first() else { return };
+            let Some(event) = rest.first() else { return };
             let (ticks, word) = (event.ticks.load(Relaxed), event.word.load(Relaxed));
-            self.debt += cost;
-            let now = (ticks as i64).wrapping_sub(self.debt);
-            self.forest.nodes[self.current as usize].own += now - self.last;
-            self.last = now;
             if word & END != 0 {
-                match self.stack.pop_if(|open| open.end == word && self.too_deep == 0) {
-                    Some(open) => self.close(open, ticks),
-                    None => self.end_out_of_turn(word, ticks),
-                }
+                self.debt += cost;
+                self.end_out_of_turn(word, ticks);
             } else if self.stack.len() < MAX_DEPTH {
-                self.open(word, ticks, site_of);
+                self.prepare(word, site_of);
+                continue;
             } else {
+                self.debt += cost;
                 self.too_deep += 1;
                 self.lost += 1;
             }
+            rest = &rest[1..];
         }
     }
 
-    /// Most calls call nothing, and need no place on the stack. Returns the events after a run of them.
-    #[inline(always)]
-    fn count_leaves<'a>(&mut self, mut events: &'a [Event], cost: i64) -> &'a [Event] {
-        let (nodes, depths, cache) = (&mut self.forest.nodes[..], &self.depths[..], &*self.cache);
-        let (caller, before, mut sum) = (self.current, events.len(), 0);
-        while let [begin, end, rest @ ..] = events {
-            let word = begin.word.load(Relaxed);
-            let known = &cache[cache_index(caller, word)];
-            if known.word != word || known.end != end.word.load(Relaxed) || known.caller != caller {
-                break;
-            }
-            let time =
-                end.ticks.load(Relaxed).wrapping_sub(begin.ticks.load(Relaxed)) as i64 - cost;
-            let node = &mut nodes[known.step.node as usize];
-            node.calls += 1;
-            node.own += time;
-            node.total += if depths[known.step.slot as usize] == 0 { time } else { 0 };
-            (sum, events) = (sum + time, rest);
+    /// Returns the events from the first that ends a call out of turn, or is not [prepared](Self::prepare).
+    fn count_usual<'a>(&mut self, events: &'a [Event], cost: i64) -> &'a [Event] {
+        match self.shortest {
+            None => self.count_with::<false>(events, cost, 0),
+            Some(shortest) => self.count_with::<true>(events, cost, shortest),
         }
-        // The caller's own time is settled at its next event, less this.
-        self.last += sum;
-        self.debt += cost * (before - events.len()) as i64;
+    }
+
+    /// Without `SPANS` the loop calls nothing, so its state stays in registers.
+    #[inline(never)]
+    fn count_with<'a, const SPANS: bool>(
+        &mut self,
+        mut events: &'a [Event],
+        cost: i64,
+        shortest: u64,
+    ) -> &'a [Event] {
+        let (nodes, depths) = (&mut self.forest.nodes[..], &mut self.depths[..]);
+        let (stack, cache) = (&mut self.stack, &*self.cache);
+        let (mut current, mut last, mut debt) = (self.current, self.last, self.debt);
+        while let [event, rest @ ..] = events {
+            let (ticks, word) = (event.ticks.load(Relaxed), event.word.load(Relaxed));
+            let now = (ticks as i64).wrapping_sub(debt + cost);
+            let next = if word & END != 0 {
+                let Some(open) = stack.pop_if(|open| open.end == word) else { break };
+                let (node, depth) =
+                    (&mut nodes[current as usize], &mut depths[open.step.slot as usize]);
+                *depth -= 1;
+                node.total += if *depth == 0 { now - open.start } else { 0 };
+                if SPANS {
+                    let span = open.span(node.site, self.thread, self.track, ticks);
+                    if span.length >= shortest { self.spans.push(span) } else { self.omitted += 1 }
+                }
+                open.caller
+            } else {
+                let known = &cache[cache_index(current, word)];
+                if known.word != word || known.caller != current || stack.len() == stack.capacity()
+                {
+                    break;
+                }
+                let Cached { step, end, .. } = *known;
+                let (node, depth) =
+                    (&mut nodes[step.node as usize], &mut depths[step.slot as usize]);
+                node.calls += 1;
+                if let [next, rest @ ..] = rest
+                    && next.word.load(Relaxed) == end
+                    && !SPANS
+                {
+                    // Most calls call nothing, and need no place on the stack.
+                    let time = next.ticks.load(Relaxed).wrapping_sub(ticks) as i64 - cost;
+                    node.own += time;
+                    node.total += if *depth == 0 { time } else { 0 };
+                    // The caller's own time is settled at its next event, less this.
+                    (last, debt, events) = (last + time, debt + 2 * cost, rest);
+                    continue;
+                }
+                *depth += 1;
+                stack.push(Open { caller: current, step, end, start: now, start_ticks: ticks });
+                step.node
+            };
+            nodes[current as usize].own += now - last;
+            (current, last, debt, events) = (next, now, debt + cost, rest);
+        }
+        (self.current, self.last, self.debt) = (current, last, debt);
         events
     }
 
-    #[inline(always)]
-    fn open(&mut self, word: u64, ticks: u64, site_of: &dyn Fn(u64) -> u32) {
-        let (caller, index) = (self.current, cache_index(self.current, word));
-        if self.cache[index].word != word || self.cache[index].caller != caller {
-            let end = if word & SCOPE == 0 { FUNCTION_END } else { word | END };
-            self.cache[index] =
-                Cached { word, end, caller, step: self.find(caller, word, site_of) };
-        }
-        let Cached { step, end, .. } = self.cache[index];
-        self.forest.nodes[step.node as usize].calls += 1;
-        self.depths[step.slot as usize] += 1;
-        self.stack.push(Open { caller, step, end, start: self.last, start_ticks: ticks });
-        self.current = step.node;
+    /// Makes room on the stack for a call, and puts it in the cache.
+    fn prepare(&mut self, word: u64, site_of: &dyn Fn(u64) -> u32) {
+        let (caller, end) =
+            (self.current, if word & SCOPE == 0 { FUNCTION_END } else { word | END });
+        self.cache[cache_index(caller, word)] =
+            Cached { word, end, caller, step: self.find(caller, word, site_of) };
+        self.stack.reserve(1);
     }
 
-    #[cold]
     fn find(&mut self, caller: u32, word: u64, site_of: &dyn Fn(u64) -> u32) -> Step {
         let site = *self.sites.entry(word).or_insert_with(|| site_of(word));
         let slot = *self.slots.entry(site).or_insert_with(|| {
@@ -180,26 +218,6 @@ impl Tally {
         Step { node: if recursive { caller } else { self.forest.child(caller, site) }, slot }
     }
 
-    #[inline(always)]
-    fn close(&mut self, open: Open, ticks: u64) {
-        let depth = &mut self.depths[open.step.slot as usize];
-        *depth -= 1;
-        if *depth == 0 {
-            self.forest.nodes[open.step.node as usize].total += self.last - open.start;
-        }
-        if let Some(shortest) = self.shortest {
-            let span = self.span(&open, ticks);
-            if span.length >= shortest { self.spans.push(span) } else { self.omitted += 1 }
-        }
-        self.current = open.caller;
-    }
-
-    fn span(&self, open: &Open, ticks: u64) -> Span {
-        let site = self.forest.nodes[open.step.node as usize].site;
-        let (start, length) = (open.start_ticks, ticks.saturating_sub(open.start_ticks));
-        Span { site, thread: self.thread, track: self.track, start, length }
-    }
-
     /// A scope that outlives its parent ends with it, and its own end is then ignored.
     #[cold]
     fn end_out_of_turn(&mut self, word: u64, ticks: u64) {
@@ -210,7 +228,8 @@ impl Tally {
             && self.stack[index].end == word
         {
             self.misnested += (self.stack.len() - index - 1) as u64;
-            self.stack.split_off(index).into_iter().rev().for_each(|open| self.close(open, ticks));
+            let end = |open: &Open| Event { ticks: ticks.into(), word: open.end.into() };
+            self.count_usual(&Vec::from_iter(self.stack[index..].iter().rev().map(end)), 0);
         }
     }
 
@@ -238,7 +257,8 @@ impl Tally {
     }
 
     pub(crate) fn open_spans(&self, ticks: u64) -> impl Iterator<Item = Span> {
-        self.stack.iter().map(move |open| self.span(open, ticks))
+        let site = |open: &Open| self.forest.nodes[open.step.node as usize].site;
+        self.stack.iter().map(move |open| open.span(site(open), self.thread, self.track, ticks))
     }
 }
 
