@@ -15,9 +15,9 @@ use crate::error::raise;
 use crate::handle::Target;
 use crate::object::{Object, record_of};
 
-/// The common scalars and their lists, without reflection. After inlining, only the one line for `T` is left.
-/// `None` leaves the object to [`extract`], which also words the errors.
-#[inline(always)]
+/// The common scalars, their tuples and their lists, without reflection. After inlining, only the one
+/// line for `T` is left. `None` leaves the object to [`extract`], which also words the errors.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn extract_quickly<T: Reflect>(object: &Bound<PyAny>) -> Option<T> {
     let mut found = None::<T>;
     macro_rules! read {
@@ -36,7 +36,33 @@ pub(crate) fn extract_quickly<T: Reflect>(object: &Bound<PyAny>) -> Option<T> {
     read!(Vec<u8>: PyBytes => |it| Some(it.as_bytes().to_vec()));
     read!(Vec<bool>, Vec<f32>, Vec<f64>, Vec<String>: PyList => list);
     read!(Vec<i32>, Vec<u32>, Vec<i64>, Vec<u64>, Vec<usize>: PyList => list);
+    macro_rules! read_tuples {
+        ($($tuple:ty: $len:literal $item:ty),+) => {$(
+            read!($tuple: PyTuple => |it| tuple::<$item, $len>(it).map(Into::into));
+            read!(Vec<$tuple>: PyList => list);
+        )+};
+    }
+    with_common_tuples!(read_tuples);
     None
+}
+
+/// Gives a macro the tuples that skip reflection, each with its length and its items' type.
+macro_rules! with_common_tuples {
+    ($apply:ident) => {
+        with_common_tuples!($apply: f32 f64 i32 u32)
+    };
+    ($apply:ident: $($n:ty)+) => {
+        $apply!($(($n, $n): 2 $n, ($n, $n, $n): 3 $n, ($n, $n, $n, $n): 4 $n),+)
+    };
+}
+pub(crate) use with_common_tuples;
+
+fn tuple<T: Reflect + Copy + Default, const N: usize>(tuple: &Bound<PyTuple>) -> Option<[T; N]> {
+    let (objects, mut items) = (tuple.as_slice().as_array::<N>()?, [T::default(); N]);
+    for (item, object) in items.iter_mut().zip(objects) {
+        *item = extract_quickly(object)?;
+    }
+    Some(items)
 }
 
 #[inline(never)]

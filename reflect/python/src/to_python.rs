@@ -9,14 +9,15 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList, PyMappingProxy, PySet, PyTuple};
 
 use crate::error::raise;
+use crate::from_python::with_common_tuples;
 use crate::handle::Target;
 use crate::object::{instance, record_of};
 use crate::place::{Place, Root, copy};
 
 type Made<'py> = PyResult<Bound<'py, PyAny>>;
 
-/// The common scalars and their lists skip reflection: after inlining, only the one line for `T` is left.
-#[inline(always)]
+/// What `extract_quickly` takes also goes back without reflection.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn give<T: Reflect>(py: Python<'_>, value: T) -> Made<'_> {
     macro_rules! quickly {
         ($($rust:ty),*) => {$(
@@ -28,6 +29,10 @@ pub(crate) fn give<T: Reflect>(py: Python<'_>, value: T) -> Made<'_> {
     quickly!(bool, f32, f64, i32, u32, i64, u64, usize, String);
     quickly!(Vec<bool>, Vec<f32>, Vec<f64>, Vec<String>);
     quickly!(Vec<i32>, Vec<u32>, Vec<i64>, Vec<u64>, Vec<usize>);
+    macro_rules! tuples_quickly {
+        ($($tuple:ty: $len:literal $item:ty),+) => { quickly!($($tuple, Vec<$tuple>),+) };
+    }
+    with_common_tuples!(tuples_quickly);
     if (&value as &dyn Any).is::<()>() {
         return Ok(py.None().into_bound(py));
     }

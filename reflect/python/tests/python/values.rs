@@ -77,7 +77,8 @@ fn values_cross_both_ways_and_wrong_ones_raise() {
     };
     module.function("many", many).function("floats(all)", |all: Vec<f32>| all);
     module.function("octets", |all: Vec<u8>| all).function("items", |all: Vec<Item>| all);
-    module.function("points", |all: Vec<Vec2>| all);
+    module.function("points", |all: Vec<Vec2>| all).function("cell(at)", |at: (u32, u32)| at);
+    module.function("triples(all)", |all: Vec<(f32, f32, f32)>| all);
     scripts(
         module,
         r#"
@@ -89,6 +90,11 @@ raises(TypeError, "argument `all`", lambda: floats([1e39]))
 assert items([{"count": 3}, {}]) == [Item(3), Item(0)] and points([(1, 2)]) == [Vec2(1, 2)]
 raises(ValueError, "outside the range", lambda: items([{"count": 10}]))
 raises(Exception, "missing component `y`", lambda: points([(1,)]))
+assert triples([(1, 2.5, 3), (4, 5, 6)]) == triples([[1, 2.5, 3], (4, 5, 6)]) == [(1, 2.5, 3), (4, 5, 6)]
+assert cell((1, 2)) == cell([1, 2]) == (1, 2)
+for wrong in (1, 2), (1, 2, 3, 4), (1, 2, "3"), (1, 2, 1e39):
+    raises(TypeError, "argument `all`", lambda: triples([wrong]))
+raises(TypeError, "argument `at`", lambda: cell((-1, 2)))
 some = ["Calm", None, {"Angry": {"at": "한"}}, {"Lost": (1.0, 2.0)}]
 assert moods(some) == some
 assert table({"a": (2**127, {"x"})}) == {"a": (2**127, {"x"})}
