@@ -81,8 +81,8 @@ pub mod __private {
 }
 
 /// How many structs, enums, collections and pointers a value may nest. Deeper ones are refused
-/// with an error, because walking them takes stack. At the limit an unoptimised build may need 4 MiB,
-/// which is more than a main thread has on Windows.
+/// with an error, because walking them takes stack. At the limit an unoptimised build may need nearly
+/// the 2 MiB of a spawned thread, which is more than a main thread has on Windows.
 pub const MAX_DEPTH: usize = 256;
 
 /// A type that describes itself. Derive it; the attributes are listed with

@@ -117,15 +117,15 @@ impl Autosave {
 
     /// Writes what is waiting, and returns when it is on the disk.
     pub(crate) fn flush(&mut self, world: &World, journal: &mut Journal) -> Result<()> {
-        let mut outcome = self.wait();
-        // If a replay of commands fails, the write after it reads the world itself.
-        for _ in 0..2 {
-            if outcome.is_err() {
+        let failed = self.wait().is_err();
+        let mut write = |again: bool| {
+            if again {
                 self.note_edit(Duration::ZERO);
             }
-            outcome = self.update(world, journal, Duration::MAX).and_then(|()| self.wait());
-        }
-        outcome
+            self.update(world, journal, Duration::MAX).and_then(|()| self.wait())
+        };
+        // If a replay of commands fails, the write after it reads the world itself.
+        write(failed).or_else(|_| write(true))
     }
 
     fn start(&mut self, world: &World, journal: &mut Journal, folder: &Path) -> Result<()> {

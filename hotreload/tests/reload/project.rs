@@ -26,7 +26,7 @@ impl Project {
         lock.lock().unwrap();
         let project = Self { root, _lock: lock };
         let dependency = |name: &str, folder: &str, rest: &str| {
-            format!("{name} = {{ path = '{}'{rest} }}\n", jogak.join(folder).display())
+            format!("{name} = {{ path = '{}/{folder}'{rest} }}\n", jogak.display())
         };
         let manifest = [
             "[workspace]\nresolver = '3'\nmembers = ['*']\n",

@@ -170,7 +170,8 @@ impl DepthBuffer {
             return false;
         }
         let line = |row| Vec4::from_slice(&self.floors[(row * self.columns + left) % MAX_TILES..]);
-        let floors = line(top).min(line(top + high / 2)).min(line(bottom - high / 2).min(line(bottom)));
+        let floors =
+            line(top).min(line(top + high / 2)).min(line(bottom - high / 2).min(line(bottom)));
         !floors.cmpgt(Vec4::splat(nearness)).bitmask() & ((2 << wide) - 1) == 0
     }
 
