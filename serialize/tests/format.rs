@@ -280,7 +280,9 @@ fn long_lists_survive_any_order_of_their_fields() {
             assert_eq!(from_bytes::<Vec<Least>>(&file).unwrap().value, Vec::from_iter(least));
         }
     }
-    for check in [check::<1>, check::<16>, check::<17>, check::<50>, check::<80>, check::<130>] {
+    for check in
+        [check::<1>, check::<5>, check::<16>, check::<17>, check::<50>, check::<80>, check::<130>]
+    {
         check();
     }
 }

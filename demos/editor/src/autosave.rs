@@ -117,15 +117,15 @@ impl Autosave {
 
     /// Writes what is waiting, and returns when it is on the disk.
     pub(crate) fn flush(&mut self, world: &World, journal: &mut Journal) -> Result<()> {
-        let failed = self.wait().is_err();
-        let mut write = |again: bool| {
-            if again {
-                self.note_edit(Duration::ZERO);
+        let is_due = self.wait().is_err() || self.waiting_since.is_some();
+        let mut write = |is_due: bool| {
+            if is_due {
+                self.waiting_since = Some(Duration::ZERO);
             }
             self.update(world, journal, Duration::MAX).and_then(|()| self.wait())
         };
         // If a replay of commands fails, the write after it reads the world itself.
-        write(failed).or_else(|_| write(true))
+        write(is_due).or_else(|_| write(true))
     }
 
     fn start(&mut self, world: &World, journal: &mut Journal, folder: &Path) -> Result<()> {
@@ -149,5 +149,27 @@ impl Autosave {
         let _ = self.wait();
         self.waiting_since = None;
         self.own.take().into_iter().for_each(Slot::remove);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_last_write_that_cannot_start_is_an_error_until_it_can() {
+        let parent = tempfile::tempdir().unwrap();
+        let (folder, world) = (parent.path().join("autosaves"), World::new(Default::default()));
+        fs::write(&folder, "a file is in the way").unwrap();
+        let (mut autosave, mut journal) = (Autosave::new(vec![folder.clone()]), Journal::default());
+        autosave.note_edit(Duration::from_secs(1));
+        for _ in 0..2 {
+            let error = autosave.flush(&world, &mut journal).unwrap_err();
+            assert!(error.to_string().starts_with("Cannot autosave to"), "{error}");
+        }
+        fs::remove_file(&folder).unwrap();
+        autosave.flush(&world, &mut journal).unwrap();
+        drop(autosave);
+        assert!(Autosave::new(vec![folder]).found().is_some());
     }
 }

@@ -11,6 +11,7 @@ use crate::forest::{Forest, Node, TOP};
 use crate::hash::QuickMap;
 
 const MAX_NODES: usize = 1 << 17;
+/// A power of two, so that the stack is this deep just when it has to grow.
 const MAX_DEPTH: usize = 1 << 20;
 const CACHE_BITS: u32 = 10;
 

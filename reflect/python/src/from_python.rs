@@ -58,6 +58,7 @@ macro_rules! with_common_tuples {
 pub(crate) use with_common_tuples;
 
 fn tuple<T: Reflect + Copy + Default, const N: usize>(tuple: &Bound<PyTuple>) -> Option<[T; N]> {
+    let tuple = tuple.cast_exact::<PyTuple>().ok()?;
     let (objects, mut items) = (tuple.as_slice().as_array::<N>()?, [T::default(); N]);
     for (item, object) in items.iter_mut().zip(objects) {
         *item = extract_quickly(object)?;

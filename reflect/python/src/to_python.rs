@@ -16,7 +16,7 @@ use crate::place::{Place, Root, copy};
 
 type Made<'py> = PyResult<Bound<'py, PyAny>>;
 
-/// What `extract_quickly` takes also goes back without reflection.
+/// But for bytes, what `extract_quickly` takes also goes back without reflection.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn give<T: Reflect>(py: Python<'_>, value: T) -> Made<'_> {
     macro_rules! quickly {

@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Range;
 
 use jogak_reflect::raw::Allocation;
 
@@ -58,19 +59,24 @@ pub(super) unsafe fn bytes(from: *const u8, to: *mut u8, len: usize) {
 /// # Safety
 ///
 /// Every row is readable in the source and writable in the target, where the runs cover all of it
-/// but padding.
+/// but padding. `reads_gaps` allows reading what lies between the runs in the source, so no other
+/// thread may write there.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn rows(
     runs: &[Run],
     count: usize,
     from: (*const u8, usize),
     to: (*mut u8, usize),
+    reads_gaps: bool,
 ) {
     // SAFETY: the caller's promise.
     unsafe {
         match runs {
             [run] if run.len == from.1 && run.len == to.1 => few(from.0, to.0, count * run.len),
-            _ => strided(runs, count, from, to),
+            _ if reads_gaps && count >= BLOCK => {
+                strided(runs, overlapping(runs, count, from, to)..count, from, to)
+            }
+            _ => strided(runs, 0..count, from, to),
         }
     }
 }
@@ -79,14 +85,17 @@ pub(super) unsafe fn rows(
 const BLOCK: usize = 64;
 
 #[inline(never)]
-unsafe fn strided(runs: &[Run], count: usize, from: (*const u8, usize), to: (*mut u8, usize)) {
-    // SAFETY: the promise of the caller of `rows`.
-    let done = if count < BLOCK { 0 } else { unsafe { overlapping(runs, count, from, to) } };
-    for first in (done..count).step_by(BLOCK) {
+unsafe fn strided(
+    runs: &[Run],
+    rows: Range<usize>,
+    from: (*const u8, usize),
+    to: (*mut u8, usize),
+) {
+    for first in rows.clone().step_by(BLOCK) {
         for run in runs {
             // SAFETY: the promise of the caller of `rows`.
             unsafe {
-                by_length!(run.len, |copy| for row in first..count.min(first + BLOCK) {
+                by_length!(run.len, |copy| for row in first..rows.end.min(first + BLOCK) {
                     copy(
                         from.0.add(row * from.1 + run.from),
                         to.0.add(row * to.1 + run.to),
@@ -101,6 +110,7 @@ unsafe fn strided(runs: &[Run], count: usize, from: (*const u8, usize), to: (*mu
 /// Copies short rows by moves of one size, from the target's start on, so that each move mends
 /// what the one before wrote past its run. Returns how many rows it did: it leaves the last ones,
 /// which have too little behind them, and all if they take many moves.
+#[inline(never)]
 unsafe fn overlapping(
     runs: &[Run],
     count: usize,

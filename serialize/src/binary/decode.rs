@@ -283,7 +283,7 @@ impl Decoder<'_, '_> {
             let mut buffer = self.buffer(shape.item(), len)?;
             let rows = self.input.take(len.saturating_mul(*width))?;
             let stride = shape.item().layout().size();
-            copy::rows(runs, len, (rows.as_ptr(), *width), (buffer.end(), stride));
+            copy::rows(runs, len, (rows.as_ptr(), *width), (buffer.end(), stride), true);
             buffer.advance(len);
             Ok(shape.collect(buffer, at)?)
         }

@@ -396,7 +396,9 @@ impl Encoder {
             } else if let Some((runs, width)) = &item.flat {
                 deeper(depth, item.height)?;
                 copy::reserve(&mut self.out, len * width + ROOM);
-                copy::rows(runs, len, (first, stride), (self.out.as_mut_ptr().add(start), *width));
+                // A gap may be a skipped field, such as an atomic that is in use.
+                let (out, is_dense) = (self.out.as_mut_ptr().add(start), *width == stride);
+                copy::rows(runs, len, (first, stride), (out, *width), is_dense);
                 self.out.set_len(start + len * width);
                 return Ok(());
             }

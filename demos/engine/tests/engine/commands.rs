@@ -121,3 +121,20 @@ fn the_deepest_hierarchy_saves_and_a_deeper_one_is_refused() {
         );
     }
 }
+
+#[test]
+fn an_echo_calls_a_component_by_its_present_name() {
+    #[derive(Default, Reflect)]
+    #[reflect(kind(Component), was = "Fuel")]
+    struct Charge {
+        left: u32,
+    }
+    let mut world = world("{components: [{Charge: {}}]}");
+    let actor = world.guid(world.having::<Charge>()[0]);
+    let remove = Command::RemoveComponent { actor, component: "Fuel".into() };
+    for command in [Command::set(actor, "Fuel", "left", 3).unwrap(), remove] {
+        let (_, echo) = world.apply_and_echo(&command).unwrap();
+        let echo = jogak_serialize::to_json5(&echo).unwrap();
+        assert!(echo.contains("::Charge") && !echo.contains("Fuel"), "{echo}");
+    }
+}
