@@ -19,13 +19,13 @@ mod text;
 pub use link::{JoinError, Link};
 pub use live::Live;
 pub use mark::{Label, Scope, capture, counter, frame_mark, gpu_span, keep_timeline};
-#[cfg(feature = "egui")]
-pub use overlay::Overlay;
 pub use profile::{Branch, Counter, Dropped, Figures, Profile};
 #[cfg(feature = "report")]
 pub use report::{Nanoseconds, Table};
 pub use sites::Site;
 pub use text::ParseError;
+#[cfg(feature = "egui")]
+pub use {egui, overlay::Overlay};
 
 /// Whether the `enable` feature is on. Without it nothing is recorded and every profile is empty.
 pub const ENABLED: bool = cfg!(feature = "enable");

@@ -22,13 +22,15 @@ mod shaders {
 
 #[cfg(feature = "canvas")]
 pub use canvas::*;
-#[cfg(feature = "egui")]
-pub use egui_painter::EguiPainter;
 pub use error::{Error, Result};
 pub use gpu::*;
 pub use graph::*;
+#[cfg(feature = "window")]
+pub use raw_window_handle;
 #[cfg(feature = "scene")]
 pub use scene::*;
 pub use technique::*;
 pub use thread::RenderThread;
 pub use {ash, glam, gpu_allocator};
+#[cfg(feature = "egui")]
+pub use {egui, egui_painter::EguiPainter};
