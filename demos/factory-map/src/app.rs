@@ -16,6 +16,8 @@ use crate::options::Options;
 use crate::panel;
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// Loading before the first frame, which holds up no frame. It is enough for most saves.
+const HEAD_START: Duration = Duration::from_millis(100);
 
 pub(crate) struct App {
     pub(crate) gpu: Gpu,
@@ -61,6 +63,8 @@ impl App {
         app.reload();
         if app.exact || options.export.is_some() {
             app.wait_for_factory()?;
+        } else {
+            app.map.executor.run(HEAD_START);
         }
         if let Some((path, factory)) = options.export.as_ref().zip(app.map.model.factory()) {
             factory_map::export(gpu, factory, &app.map.filter, path)?;

@@ -12,8 +12,7 @@ const FAVOURITES: [&str; 4] =
 
 pub(crate) static KOREAN: LazyLock<Option<FontData>> = LazyLock::new(find);
 
-/// Lets `context` draw Hangeul from the next frame on, if the system has such a font. A second call
-/// does nothing.
+/// Lets `context` draw Hangeul, if the system has such a font. A second call does nothing.
 pub fn add_korean_font(context: &egui::Context) {
     let id = egui::Id::new("has the Korean font");
     let had_it = context.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, false), true));
@@ -21,6 +20,8 @@ pub fn add_korean_font(context: &egui::Context) {
         let families = [FontFamily::Proportional, FontFamily::Monospace]
             .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
         context.add_font(FontInsert::new("Korean", font, families.into()));
+        // A font counts from the next pass, and this may be the only frame.
+        context.request_discard("a new font");
     }
 }
 

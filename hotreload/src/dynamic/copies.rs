@@ -1,6 +1,7 @@
 //! Libraries are loaded from copies. The original stays free to be rebuilt, which Windows would
 //! forbid, and nobody changes the copy between its check and its use.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -62,8 +63,9 @@ impl Copies {
             ),
         };
         self.count += 1;
-        let name = library.file_name().unwrap_or_default();
-        Ok(folder.join(format!("{}-{}", self.count, name.display())))
+        // Windows would add the suffix to a name without one, and not find the file.
+        let name = library.file_stem().unwrap_or_default();
+        Ok(folder.join(format!("{}-{}{DLL_SUFFIX}", self.count, name.display())))
     }
 
     /// Removes the copies. Windows keeps loaded ones, which the next host sweeps away.

@@ -96,7 +96,8 @@ impl Log for HostLogger {
 pub(super) fn open(copy: &Path, path: &Path) -> Result<Exports, Error> {
     let damaged = |error: libloading::Error| Error::Damaged {
         path: path.to_owned(),
-        reason: error.to_string(),
+        // Its own text names only the call that failed.
+        reason: std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string),
     };
     let mismatch = |reason| Err(Error::Mismatch { path: path.to_owned(), reason });
 
