@@ -114,7 +114,14 @@ fn check(file: File) -> Result<(), String> {
     let cache = ReadCache::new(file);
     let library = object::File::parse(&cache).map_err(unreadable)?;
     let segments = library.segments().map(|segment| segment.file_range());
-    let mut parts = segments.chain(library.sections().filter_map(|section| section.file_range()));
+    let sections = library.sections().filter_map(|section| section.file_range());
+    // Windows maps the padding of each section too.
+    #[cfg(windows)]
+    let sections = sections.chain(match &library {
+        object::File::Pe64(it) => Some((0, it.section_table().max_section_file_offset())),
+        _ => None,
+    });
+    let mut parts = segments.chain(sections);
     if parts.any(|(start, size)| start.saturating_add(size) > length) {
         return Err("it is cut short".into());
     }
