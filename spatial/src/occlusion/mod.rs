@@ -186,7 +186,8 @@ impl OcclusionBuffer {
         });
     }
 
-    /// The same for [`is_rect_visible`](Self::is_rect_visible) and rectangles with their depths.
+    /// Replaces the contents of `visible` with [`is_rect_visible`](Self::is_rect_visible) for each
+    /// rectangle and its depth.
     pub fn test_rects(&self, rects: &[(Rect, f32)], visible: &mut Vec<bool>) {
         visible.clear();
         dispatch!(simd => for rects in rects.chunks(16) {
